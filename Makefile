@@ -1,0 +1,80 @@
+# `make build`, `run`, `test`, `install` and `dist` need only Go and make.
+export GOTOOLCHAIN := go1.27.3
+
+PREFIX ?= $(HOME)/.local
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+TOOLS := $(CURDIR)/.tools
+LINTER_VERSION := v2.15.0
+LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
+DIST = gospark-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
+
+# Every Go command takes the same flags, so that all share one build cache.
+export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
+GO_BUILD = go build -ldflags '-s -w -X gospark/session.Version=$(VERSION)'
+
+.DEFAULT_GOAL := build
+.PHONY: build run test lint e2e lab install dist clean
+
+-include interp/generate.mk
+-include bench/bench.mk
+
+build: generate
+	$(GO_BUILD) -o bin/gospark ./cmd/repl
+	$(GO_BUILD) -o bin/gospark-kernel ./cmd/kernel
+
+run: build
+	@bin/gospark
+
+test: generate
+	go test ./...
+
+lint: generate $(LINTER)
+	go vet ./...
+	$(LINTER) run ./...
+
+$(LINTER):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+
+# $(call conda-env,FOLDER,PACKAGES) installs packages from conda-forge into a folder.
+define conda-env
+	@command -v micromamba >/dev/null || { \
+		echo "This target installs Python tools into $(1) with micromamba, which is not on the PATH." >&2; \
+		echo "Install micromamba (it is one file) and run it again." >&2; exit 1; }
+	rm -rf "$(1)"
+	micromamba create --yes --quiet --root-prefix "$(TOOLS)/mamba" --prefix "$(CURDIR)/$(1)" --override-channels --channel conda-forge $(2)
+endef
+
+.tools/e2e/ready: e2e/requirements.txt
+	$(call conda-env,.tools/e2e,--file e2e/requirements.txt)
+	touch $@
+
+e2e: build .tools/e2e/ready
+	.tools/e2e/bin/python -m unittest discover --start-directory e2e --verbose
+
+.tools/lab/ready:
+	$(call conda-env,.tools/lab,jupyterlab)
+	touch $@
+
+LAB := $(if $(shell command -v jupyter-lab),jupyter-lab,.tools/lab/bin/jupyter-lab)
+
+lab: build $(if $(filter .tools/%,$(LAB)),.tools/lab/ready)
+	bin/gospark-kernel install --user
+	mkdir -p notebooks
+	$(LAB) --notebook-dir notebooks $(LAB_FLAGS)
+
+# The kernelspec goes to the user's Jupyter folder, or under a PREFIX that was given.
+install: build
+	install -d "$(PREFIX)/bin"
+	install bin/gospark bin/gospark-kernel "$(PREFIX)/bin"
+	"$(PREFIX)/bin/gospark-kernel" install $(if $(filter file,$(origin PREFIX)),--user,--prefix "$(PREFIX)")
+
+dist: build
+	rm -rf dist/$(DIST)
+	mkdir -p dist/$(DIST)
+	cp -R bin $(wildcard README.md LICENSE docs notebooks) dist/$(DIST)
+	tar -czf dist/$(DIST).tar.gz -C dist $(DIST)
+	rm -rf dist/$(DIST)
+	@echo dist/$(DIST).tar.gz
+
+clean:
+	rm -rf bin dist
