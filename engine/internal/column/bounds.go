@@ -1,0 +1,57 @@
+package column
+
+import (
+	"math"
+
+	"gospark/plans/types"
+)
+
+// Narrowed returns Wides as 64-bit integers if every value fits, and otherwise v.
+func (v *Vector) Narrowed(s *Scratch) *Vector {
+	if v.IsNarrow() {
+		return v
+	}
+	narrow := Alloc[int64](s, v.Len)
+	for row, value := range Raw[types.Int128](v.Flatten(s)) {
+		if !value.IsInt64() && !v.IsNull(row) {
+			return v
+		}
+		narrow[row] = int64(value.Lo)
+	}
+	return Of(v.Type, narrow, v.Valid, s)
+}
+
+// Bounds returns limits on what Int64s reads outside nulls: the known ones, or else exact ones.
+func (v *Vector) Bounds(s *Scratch) (low, high int64) {
+	if v.Bounded {
+		return v.Min, v.Max
+	}
+	return v.exactBounds(s)
+}
+
+// exactBounds gives zeros for a vector without values.
+func (v *Vector) exactBounds(s *Scratch) (low, high int64) {
+	low, high = math.MaxInt64, math.MinInt64
+	for row, value := range v.Int64s(s) {
+		if v.Valid == nil || v.Valid.Get(row) {
+			low, high = min(low, value), max(high, value)
+		}
+	}
+	if low > high {
+		return 0, 0
+	}
+	return low, high
+}
+
+// WidthFor returns the fewest bytes that hold every integer from low to high.
+func WidthFor(low, high int64) int {
+	switch {
+	case low >= math.MinInt8 && high <= math.MaxInt8:
+		return 1
+	case low >= math.MinInt16 && high <= math.MaxInt16:
+		return 2
+	case low >= math.MinInt32 && high <= math.MaxInt32:
+		return 4
+	}
+	return 8
+}

@@ -1,0 +1,108 @@
+package column
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"strings"
+)
+
+// FloatKey maps a float to an integer that orders and equals as Spark's floats
+// do: -0.0 is 0.0, and every NaN is one value above infinity.
+func FloatKey(value float64) int64 {
+	if value != value {
+		return math.MaxInt64
+	}
+	bits := int64(math.Float64bits(value + 0))
+	return bits ^ int64(uint64(bits>>63)>>1)
+}
+
+// Compare orders row i of a and row j of b, which have one type, with nulls first.
+func Compare(a *Vector, i int, b *Vector, j int) int {
+	if nullA, nullB := a.IsNull(i), b.IsNull(j); nullA || nullB {
+		return compareBools(nullB, nullA)
+	}
+	a, i = a.Locate(i)
+	b, j = b.Locate(j)
+	switch a.Class() {
+	case Bools:
+		return compareBools(a.Bits.Get(i), b.Bits.Get(j))
+	case Ints:
+		return cmp.Compare(a.integer(i), b.integer(j))
+	case Wides:
+		return a.Int128At(i).Compare(b.Int128At(j))
+	case Floats:
+		return cmp.Compare(FloatKey(a.FloatAt(i)), FloatKey(b.FloatAt(j)))
+	case Strings:
+		return strings.Compare(a.StringAt(i), b.StringAt(j))
+	case Structs:
+		return CompareRows(a.Children, i, b.Children, j)
+	}
+	left, right := a.Spans[i], b.Spans[j]
+	for k := range min(left.Len, right.Len) {
+		if order := CompareRows(a.Children, int(left.Start+k), b.Children, int(right.Start+k)); order != 0 {
+			return order
+		}
+	}
+	return cmp.Compare(left.Len, right.Len)
+}
+
+// CompareRows applies Compare to each pair of columns until one differs.
+func CompareRows(a []*Vector, i int, b []*Vector, j int) int {
+	for k, v := range a {
+		if order := Compare(v, i, b[k], j); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+func compareBools(a, b bool) int { return int(bit(a)) - int(bit(b)) }
+
+func bit(set bool) byte {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// AppendKey appends bytes that order and equal as Compare does. No key is a
+// prefix of another, so those of several columns can be joined.
+func AppendKey(key []byte, v *Vector, row int) []byte {
+	if v.IsNull(row) {
+		return append(key, 0)
+	}
+	key = append(key, 1)
+	switch v, row = v.Locate(row); v.Class() {
+	case Bools:
+		return append(key, bit(v.Bits.Get(row)))
+	case Ints:
+		return appendOrdered(key, v.integer(row))
+	case Wides:
+		value := v.Int128At(row)
+		return binary.BigEndian.AppendUint64(appendOrdered(key, value.Hi), value.Lo)
+	case Floats:
+		return appendOrdered(key, FloatKey(v.FloatAt(row)))
+	case Strings:
+		return append(append(key, strings.ReplaceAll(v.StringAt(row), "\x00", "\x00\x01")...), 0, 0)
+	case Structs:
+		return AppendRowKey(key, v.Children, row)
+	}
+	span := v.Spans[row]
+	for element := span.Start; element < span.Start+span.Len; element++ {
+		key = AppendRowKey(append(key, 1), v.Children, int(element))
+	}
+	return append(key, 0)
+}
+
+// AppendRowKey applies AppendKey to a row of each column.
+func AppendRowKey(key []byte, columns []*Vector, row int) []byte {
+	for _, v := range columns {
+		key = AppendKey(key, v, row)
+	}
+	return key
+}
+
+func appendOrdered(key []byte, value int64) []byte {
+	return binary.BigEndian.AppendUint64(key, uint64(value)^1<<63)
+}

@@ -1,0 +1,104 @@
+package column
+
+import (
+	"gospark/engine/internal/memory"
+	"gospark/plans/types"
+)
+
+// Slice returns the rows from and up to those given, sharing v's memory.
+func (v *Vector) Slice(from, to int, s *Scratch) *Vector {
+	sliced := s.Vector(v)
+	sliced.Len, sliced.Valid = to-from, v.Valid.slice(from, to, s)
+	switch {
+	case v.Encoding == Constant:
+	case v.Width > 0:
+		sliced.Data = v.Data[from*v.Width : to*v.Width]
+	case v.Offsets != nil:
+		sliced.Offsets = v.Offsets[from : to+1]
+	case v.Strs != nil:
+		sliced.Strs = v.Strs[from:to]
+	case v.Bits != nil:
+		sliced.Bits = v.Bits.slice(from, to, s)
+	case v.Spans != nil:
+		sliced.Spans = v.Spans[from:to]
+	case v.Class() == Structs:
+		sliced.Children = s.Vectors(len(v.Children))
+		for i, child := range v.Children {
+			sliced.Children[i] = child.Slice(from, to, s)
+		}
+	}
+	return sliced
+}
+
+// Take returns the given rows, in that order, keeping v's encoding and width.
+func (v *Vector) Take(rows []int32, s *Scratch) *Vector {
+	taken := s.Vector(v)
+	taken.Len, taken.Valid = len(rows), v.Valid.take(rows, s)
+	switch {
+	case v.Encoding == Constant:
+	case v.Width > 0:
+		taken.Data = v.takeData(rows, s)
+	case v.Offsets != nil:
+		taken.Offsets, taken.Data, taken.Strs = nil, nil, s.Strings(len(rows))
+		for i, row := range rows {
+			taken.Strs[i] = v.storedString(int(row))
+		}
+	case v.Strs != nil:
+		taken.Strs = gather(s.Strings(len(rows)), v.Strs, rows)
+	case v.Bits != nil:
+		taken.Bits = v.Bits.take(rows, s)
+	case v.Spans != nil:
+		taken.Spans = gather(Alloc[Span](s, len(rows)), v.Spans, rows)
+	case v.Class() == Structs:
+		taken.Children = TakeAll(v.Children, rows, s)
+	}
+	return taken
+}
+
+// TakeAll takes the same rows of each vector.
+func TakeAll(vectors []*Vector, rows []int32, s *Scratch) []*Vector {
+	taken := s.Vectors(len(vectors))
+	for i, v := range vectors {
+		taken[i] = v.Take(rows, s)
+	}
+	return taken
+}
+
+// TakeOrNull is Take where a negative row gives NULL.
+func (v *Vector) TakeOrNull(rows []int32, s *Scratch) *Vector {
+	if v.Len == 0 {
+		return Nulls(v.Type, len(rows), s)
+	}
+	present, valid := Alloc[int32](s, len(rows)), s.Bitmap(len(rows), true)
+	for i, row := range rows {
+		present[i] = max(row, 0)
+		valid[i>>6] &^= uint64(uint32(row)>>31) << (uint(i) & 63)
+	}
+	return v.Take(present, s).WithValid(valid, s)
+}
+
+func (v *Vector) takeData(rows []int32, s *Scratch) []byte {
+	switch v.Width {
+	case 1:
+		return gatherData[int8](v, rows, s)
+	case 2:
+		return gatherData[int16](v, rows, s)
+	case 4:
+		return gatherData[int32](v, rows, s)
+	case 8:
+		return gatherData[int64](v, rows, s)
+	}
+	return gatherData[types.Int128](v, rows, s)
+}
+
+func gatherData[T Number](v *Vector, rows []int32, s *Scratch) []byte {
+	return memory.Cast[byte](gather(Alloc[T](s, len(rows)), Raw[T](v), rows))
+}
+
+func gather[T any](to, from []T, rows []int32) []T {
+	to = to[:len(rows)]
+	for i, row := range rows {
+		to[i] = from[row]
+	}
+	return to
+}

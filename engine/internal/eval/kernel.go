@@ -1,0 +1,45 @@
+// Package eval compiles resolved expressions to programs of vector kernels. It
+// may import column, simd and plans.
+package eval
+
+import (
+	"time"
+
+	"gospark/engine/internal/column"
+	"gospark/plans/expr"
+)
+
+// Env is what evaluation knows of the query and the task that it runs in.
+type Env struct {
+	TimeZone *time.Location
+	// Now is when the query started.
+	Now       time.Time
+	Partition int
+}
+
+// Kernel computes a function over rows rows. Its arguments are that long and
+// of any encoding; its result may live in s. One goroutine calls it, so it may keep state.
+type Kernel func(args []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error)
+
+// Scalar is an expr.Function that gives one value for each row.
+//
+// Unless the call is volatile, its kernel may be given only the distinct values
+// of constant and dictionary arguments, so kernels need no such shortcuts of their own.
+type Scalar interface {
+	NewKernel(call *expr.Call, env *Env) (Kernel, error)
+}
+
+// Generated holds the rows that a generator gives for a batch.
+type Generated struct {
+	// Parents has, in ascending order, the input row of each generated row.
+	Parents []int32
+	Columns []*column.Vector
+}
+
+// GeneratorKernel is a Kernel that gives rows.
+type GeneratorKernel func(args []*column.Vector, rows int, s *column.Scratch) (Generated, error)
+
+// Generator is an expr.Function of the class GeneratorFunction.
+type Generator interface {
+	NewGenerator(call *expr.Call, env *Env) (GeneratorKernel, error)
+}
