@@ -31,8 +31,15 @@ type Cast struct {
 func (e *Cast) Children() []Expr           { return []Expr{e.Child} }
 func (e *Cast) WithChildren(c []Expr) Expr { n := *e; n.Child = c[0]; return &n }
 func (e *Cast) Type() types.DataType       { return e.To }
-func (e *Cast) Nullable() bool             { return e.Try || e.Child.Nullable() }
 func (e *Cast) mayFail() bool              { return !e.Try && !types.CastNeverFails(e.Child.Type(), e.To) }
+
+func (e *Cast) Nullable() bool {
+	if e.Child.Nullable() {
+		return true
+	}
+	from := e.Child.Type()
+	return types.CastAddsNull(from, e.To) || e.Try && !types.CastNeverFails(from, e.To)
+}
 
 // ArithmeticOp is a binary operator on numbers.
 type ArithmeticOp uint8
