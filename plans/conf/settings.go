@@ -18,6 +18,8 @@ type Settings struct {
 	// broadcast side. A negative one turns automatic broadcasts off.
 	BroadcastThreshold  int64
 	PreferSortMergeJoin bool
+	// SortAggregate groups rows by sorting them instead of hashing them.
+	SortAggregate bool
 	// Adaptive lets a running query coalesce small shuffle partitions and change joins.
 	Adaptive bool
 	// WholeStage fuses operators into pipelines; without it they pass one row at a time.

@@ -18,6 +18,18 @@ func Equal(a, b Expr) bool {
 		slices.EqualFunc(a.Children(), b.Children(), Equal)
 }
 
+// EqualExcept is Equal, but for the pairs of nodes of one Go type on which decide gives a verdict.
+func EqualExcept(a, b Expr, decide func(a, b Expr) (equal, decided bool)) bool {
+	if reflect.TypeOf(a) != reflect.TypeOf(b) {
+		return false
+	}
+	if equal, decided := decide(a, b); decided {
+		return equal
+	}
+	return (a == b || sameNode(a, b)) &&
+		slices.EqualFunc(a.Children(), b.Children(), func(a, b Expr) bool { return EqualExcept(a, b, decide) })
+}
+
 // Index returns the position of the first of es that equals e, or -1.
 func Index(es []Expr, e Expr) int {
 	return slices.IndexFunc(es, func(other Expr) bool { return Equal(e, other) })
@@ -37,7 +49,7 @@ func sameNode(a, other Expr) bool {
 	case *Subquery:
 		return a.Plan == other.(*Subquery).Plan && a.Kind == other.(*Subquery).Kind
 	case *Literal:
-		return types.Equal(a.DataType, other.Type()) && sameValue(a.Value, other.(*Literal).Value)
+		return types.Equal(a.DataType, other.Type()) && SameValue(a.Value, other.(*Literal).Value)
 	case *Cast:
 		return a.Try == other.(*Cast).Try && types.Equal(a.To, other.Type())
 	case *Arithmetic:
@@ -63,24 +75,26 @@ func sameNode(a, other Expr) bool {
 		b := other.(*WindowCall)
 		return len(a.PartitionBy) == len(b.PartitionBy) && a.Frame.Range == b.Frame.Range &&
 			a.Frame.Lower.Kind == b.Frame.Lower.Kind && a.Frame.Upper.Kind == b.Frame.Upper.Kind
+	case *Raise:
+		return *a == *other.(*Raise)
 	case *And, *Or, *Not, *In, *Negate, *CaseWhen, *Coalesce, *GetItem, *Spelled, *Lambda:
 		return true
 	}
 	return false
 }
 
-// sameValue tells -0.0 from 0.0, and finds NaN equal to itself.
-func sameValue(a, b types.Value) bool {
+// SameValue compares values of one type. It tells -0.0 from 0.0, and finds NaN equal to itself.
+func SameValue(a, b types.Value) bool {
 	switch a := a.(type) {
 	case float64:
 		b, ok := b.(float64)
 		return ok && math.Float64bits(a) == math.Float64bits(b)
 	case []types.Value:
 		b, ok := b.([]types.Value)
-		return ok && slices.EqualFunc(a, b, sameValue)
+		return ok && slices.EqualFunc(a, b, SameValue)
 	case types.MapValue:
 		b, ok := b.(types.MapValue)
-		return ok && sameValue(a.Keys, b.Keys) && sameValue(a.Values, b.Values)
+		return ok && SameValue(a.Keys, b.Keys) && SameValue(a.Values, b.Values)
 	}
 	return a == b
 }

@@ -87,10 +87,30 @@ func (e *Arithmetic) mayFail() bool {
 	if e.Try || e.Op >= BitwiseAnd {
 		return false
 	}
-	if decimal, ok := e.Result.(types.DecimalType); ok && !e.divides() {
+	if e.divides() && !isSafeDivisor(e.Right) {
+		return true
+	}
+	if decimal, ok := e.Result.(types.DecimalType); ok {
 		return decimal.Precision == types.MaxPrecision
 	}
-	return e.divides() || !e.Result.Kind().IsFloating()
+	return !e.Result.Kind().IsFloating() && (!e.divides() || !e.Left.Type().Kind().IsIntegral())
+}
+
+// isSafeDivisor reports whether e is a positive constant: neither zero nor the -1 that can overflow.
+func isSafeDivisor(e Expr) bool {
+	literal, ok := e.(*Literal)
+	if !ok {
+		return false
+	}
+	switch value := literal.Value.(type) {
+	case int64:
+		return value > 0
+	case float64:
+		return value > 0
+	case types.Int128:
+		return value.Compare(types.Int128{}) > 0
+	}
+	return false
 }
 
 // Negate is unary minus on a number or an interval.

@@ -1,0 +1,120 @@
+package planner
+
+import (
+	"slices"
+
+	"gospark/plans/expr"
+	"gospark/plans/logical"
+	"gospark/plans/physical"
+	"gospark/plans/types"
+)
+
+type aggregateFunctions = []physical.AggregateFunction
+
+// aggregate plans node, whose keys the optimizer has made plain columns.
+func (p *planner) aggregate(node *logical.Aggregate) planned {
+	in, keys := p.plan(node.Child), node.GroupBy
+	functions, list := splitAggregates(p.expressions(node.List))
+	distinct := slices.DeleteFunc(slices.Clone(functions), func(f physical.AggregateFunction) bool { return !f.Call.Distinct })
+	hasNoPartial := slices.ContainsFunc(functions, func(f physical.AggregateFunction) bool { return len(f.State) == 0 })
+	switch {
+	case in.layout.clusters(keys), hasNoPartial, !shareArguments(distinct):
+		return p.aggregateStep(p.clustered(in, keys), keys, inMode(functions, physical.Complete), list)
+	case len(distinct) > 0:
+		in, functions = p.deduplicate(in, keys, functions, distinct[0].Call.Args)
+		in = p.aggregateStep(in, keys, functions, nil)
+	default:
+		in = p.aggregateStep(in, keys, inMode(functions, physical.Partial), nil)
+	}
+	return p.aggregateStep(p.clustered(in, keys), keys, inMode(functions, physical.Final), list)
+}
+
+// splitAggregates finds each different call in list, and rewrites list over their results.
+func splitAggregates(list []expr.Expr) (functions aggregateFunctions, rewritten []expr.Expr) {
+	// Calls are sought only among those that read the same first column, so that wide tables stay linear.
+	byColumn := map[expr.ID][]int{}
+	result := func(e expr.Expr) expr.Expr {
+		call, ok := e.(*expr.AggregateCall)
+		if !ok {
+			return nil
+		}
+		var first expr.ID
+		if read := expr.Collect[*expr.Attribute](call); len(read) > 0 {
+			first = read[0].ID
+		}
+		for _, i := range byColumn[first] {
+			if expr.Equal(functions[i].Call, call) {
+				return functions[i].Result
+			}
+		}
+		function := physical.AggregateFunction{
+			Call:   call,
+			State:  expr.AttributesOf(&types.StructType{Fields: call.Signature.State}),
+			Result: expr.NewAttribute(expr.SQL(call), call.Type(), call.Nullable()),
+		}
+		byColumn[first], functions = append(byColumn[first], len(functions)), append(functions, function)
+		return function.Result
+	}
+	rewritten, _ = expr.MapSlice(list, func(item expr.Expr) expr.Expr { return expr.Replace(item, result) })
+	return functions, slices.Grow(rewritten, 1)
+}
+
+// shareArguments reports whether one grouping by their arguments deduplicates the input of all these functions.
+func shareArguments(distinct aggregateFunctions) bool {
+	return !slices.ContainsFunc(distinct, func(f physical.AggregateFunction) bool {
+		return f.Call.Filter != nil || !slices.EqualFunc(f.Call.Args, distinct[0].Call.Args, expr.Equal)
+	})
+}
+
+// deduplicate groups by the arguments of the distinct functions as well as by
+// keys. It returns the functions of the next step, which starts the distinct ones and merges the rest.
+func (p *planner) deduplicate(in planned, keys []expr.Expr, functions aggregateFunctions, args []expr.Expr) (planned, aggregateFunctions) {
+	wider, columns := slices.Clone(keys), slices.Clone(args)
+	for i, arg := range args {
+		if _, isConstant := arg.(*expr.Literal); isConstant && (len(wider) > len(keys) || i < len(args)-1) {
+			continue
+		}
+		if _, isColumn := arg.(*expr.Attribute); !isColumn {
+			arg = expr.NewAlias(arg, expr.SQL(arg))
+		}
+		if columns[i] = expr.ToAttribute(arg); expr.Index(wider, arg) < 0 {
+			wider = append(wider, arg)
+		}
+	}
+	plain := slices.DeleteFunc(slices.Clone(functions), func(f physical.AggregateFunction) bool { return f.Call.Distinct })
+	in = p.aggregateStep(in, wider, inMode(plain, physical.Partial), nil)
+	if wider = expr.Exprs(expr.ToAttributes(wider)); !in.layout.clusters(wider) {
+		in = p.aggregateStep(p.clustered(in, wider), wider, inMode(plain, physical.PartialMerge), nil)
+	}
+	next := inMode(functions, physical.PartialMerge)
+	for i, function := range next {
+		if function.Call.Distinct {
+			next[i].Mode, next[i].Call = physical.Partial, function.Call.WithChildren(columns).(*expr.AggregateCall)
+		}
+	}
+	return in, next
+}
+
+func inMode(functions aggregateFunctions, mode physical.AggregateMode) aggregateFunctions {
+	functions = slices.Clone(functions)
+	for i := range functions {
+		functions[i].Mode = mode
+	}
+	return functions
+}
+
+// aggregateStep adds one operator. With a nil list it gives its keys and states.
+func (p *planner) aggregateStep(in planned, keys []expr.Expr, functions aggregateFunctions, list []expr.Expr) planned {
+	step := &physical.Aggregate{Sorted: p.settings.SortAggregate, Keys: keys, Functions: functions, List: list}
+	if step.Sorted {
+		values, _ := expr.MapSlice(keys, expr.Unalias)
+		in = sorted(in, ascending(values), false)
+	} else {
+		in.order = nil
+	}
+	step.Unary = in.unary()
+	if list == nil {
+		step.List = expr.Exprs(step.Grouped())
+	}
+	return in.through(step, keys).through(step, step.List)
+}
