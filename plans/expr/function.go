@@ -35,6 +35,12 @@ type Rewriter interface {
 	Rewrite(args []Expr) (Expr, error)
 }
 
+// ConstantTaker is a Function that needs the values of some arguments to be
+// bound. Those that are constant reach Rewrite and Bind as Literals.
+type ConstantTaker interface {
+	ConstantArguments() []int
+}
+
 // HigherOrder is a Function that takes lambdas.
 type HigherOrder interface {
 	// LambdaParameters gives the types of the count parameters of the lambda

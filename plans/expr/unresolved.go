@@ -60,6 +60,30 @@ type FunctionCall struct {
 	At          sqlerr.Position
 }
 
+// RowConstructor is the Name of the FunctionCall that (a, b) stands for.
+const RowConstructor = "(row)"
+
+// Operation builds the arithmetic or comparison that symbol names, and gives nil for any other symbol.
+func Operation(symbol string, left, right Expr) Expr {
+	switch symbol {
+	case "==":
+		symbol = "="
+	case "<>", "!=":
+		return &Not{Child: Operation("=", left, right)}
+	}
+	for op := Add; op <= BitwiseXor; op++ {
+		if op.String() == symbol {
+			return &Arithmetic{Op: op, Left: left, Right: right}
+		}
+	}
+	for op := Eq; op <= Ge; op++ {
+		if op.String() == symbol {
+			return &Comparison{Op: op, Left: left, Right: right}
+		}
+	}
+	return nil
+}
+
 // CallNamed returns an unresolved call of the function name.
 func CallNamed(name string, args ...Expr) *FunctionCall { return &FunctionCall{Name: name, Args: args} }
 

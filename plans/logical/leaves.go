@@ -70,6 +70,9 @@ func (p *LocalRelation) WithChildren([]Plan) Plan         { return p }
 func (p *LocalRelation) WithExpressions([]expr.Expr) Plan { return p }
 func (p *LocalRelation) Output() []*expr.Attribute        { return p.Attributes }
 
+// OneRow gives the input of a SELECT without FROM.
+func OneRow() *LocalRelation { return &LocalRelation{Rows: [][]types.Value{{}}} }
+
 // Range counts from Start towards End, which it leaves out. Zero Slices means the default.
 type Range struct {
 	Leaf

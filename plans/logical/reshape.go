@@ -12,7 +12,9 @@ import (
 type WithColumns struct {
 	Unresolved
 	Columns []*expr.Alias
-	Child   Plan
+	// Existing, if set, is a column that Child must have.
+	Existing expr.Expr
+	Child    Plan
 }
 
 func (p *WithColumns) Children() []Plan           { return []Plan{p.Child} }

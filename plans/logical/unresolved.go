@@ -32,6 +32,20 @@ type SQLQuery struct {
 
 func (p *SQLQuery) WithChildren([]Plan) Plan { return p }
 
+// WithParameters gives values to the parameter markers in Child.
+type WithParameters struct {
+	Unresolved
+	Positional []expr.Expr
+	Named      map[string]expr.Expr
+	Child      Plan
+}
+
+func (p *WithParameters) Children() []Plan           { return []Plan{p.Child} }
+func (p *WithParameters) WithChildren(c []Plan) Plan { n := *p; n.Child = c[0]; return &n }
+
+// AnonymousSubquery is the alias of a subquery in FROM that has none.
+const AnonymousSubquery = "__auto_generated_subquery_name"
+
 // Table reads a CTE, a view or a table, or files as in parquet.`/path`.
 type Table struct {
 	Unresolved
