@@ -1,0 +1,219 @@
+package define
+
+import (
+	"errors"
+	"strings"
+
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/eval"
+	"gospark/plans/expr"
+	"gospark/plans/sqlerr"
+	"gospark/plans/types"
+)
+
+// Body computes one form of a function.
+type Body struct {
+	newKernel func(call *expr.Call, env *eval.Env) (eval.Kernel, error)
+	fails     bool
+}
+
+// ErrNull is what a scalar function returns for a NULL result. The function must be Nullable.
+var ErrNull = errors.New("a function that is not nullable gave NULL")
+
+// Limits on the text that functions build, which lives on the Go heap.
+const (
+	MaxValueBytes = 64 << 20
+	maxBatchBytes = 512 << 20
+)
+
+// TooLong refuses a result of more than MaxValueBytes.
+func TooLong(function string) error {
+	return sqlerr.Unsupported("a result of %s that is longer than %d MB", function, MaxValueBytes>>20)
+}
+
+// Vectors is a body written over whole vectors.
+func Vectors(newKernel func(call *expr.Call, env *eval.Env) (eval.Kernel, error)) Body {
+	return Body{newKernel: newKernel, fails: true}
+}
+
+// Prepare makes the body anew for each task: it may depend on the call's types
+// and constants and on the time zone, and keep state.
+func Prepare(prepare func(call *expr.Call, env *eval.Env) (Body, error)) Body {
+	return Vectors(func(call *expr.Call, env *eval.Env) (eval.Kernel, error) {
+		body, err := prepare(call, env)
+		if err != nil {
+			return nil, err
+		}
+		return body.newKernel(call, env)
+	})
+}
+
+// Memo remembers what compile gave for the latest text, so that a constant
+// pattern or format is compiled once. Call it within Prepare.
+func Memo[T any](compile func(string) (T, error)) func(string) (T, error) {
+	var latest string
+	var compiled T
+	var err error
+	ready := false
+	return func(text string) (T, error) {
+		if !ready || text != latest {
+			latest, ready = strings.Clone(text), true
+			compiled, err = compile(latest)
+		}
+		return compiled, err
+	}
+}
+
+// Rows is a body that appends one value to out for each row: for many or
+// optional arguments, and for nested results. It returns ErrNull before it appends anything.
+func Rows(f func(out *column.Builder, args []*column.Vector, row int) error) Body {
+	return batched(true, func(b *batch) (*column.Vector, error) {
+		out := column.NewBuilder(b.call.Type())
+		for row := range b.rows {
+			if !b.call.Signature.Strict || b.has(row) {
+				if err := f(out, b.args, row); err != nil {
+					if err = b.failed(row, err); err != nil {
+						return nil, err
+					}
+				}
+			}
+			if out.Len() == row {
+				out.AppendNull()
+			}
+		}
+		return out.Vector(), nil
+	})
+}
+
+// OrNull is the try_ form of a body: a row that fails is NULL, unless we refuse it as unsupported.
+func OrNull(body Body) Body {
+	return Body{newKernel: func(call *expr.Call, env *eval.Env) (eval.Kernel, error) {
+		forgiving := *call
+		forgiving.Function = forgiver{call.Function}
+		return body.newKernel(&forgiving, env)
+	}}
+}
+
+type forgiver struct{ expr.Function }
+
+// batch is one run of a kernel.
+type batch struct {
+	call *expr.Call
+	args []*column.Vector
+	rows int
+	s    *column.Scratch
+	// valid has the rows whose result is not NULL. It is the arguments' until owned.
+	valid column.Bitmap
+	owned bool
+	text  []byte
+}
+
+func batched(fails bool, run func(b *batch) (*column.Vector, error)) Body {
+	return Body{fails: fails, newKernel: func(call *expr.Call, _ *eval.Env) (eval.Kernel, error) {
+		b := &batch{call: call}
+		return func(args []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error) {
+			b.args, b.rows, b.s, b.valid, b.owned = args, rows, s, nil, false
+			for _, arg := range args {
+				b.valid = column.Intersect(b.valid, arg.Valid, rows, s)
+			}
+			return run(b)
+		}, nil
+	}}
+}
+
+func (b *batch) has(row int) bool { return b.valid == nil || b.valid.Get(row) }
+
+// failed makes the row NULL if that is what err means, and otherwise returns it.
+func (b *batch) failed(row int, err error) error {
+	if !b.meansNull(err) {
+		return err
+	}
+	if !b.owned {
+		valid := b.s.Bitmap(b.rows, true)
+		copy(valid, b.valid)
+		b.valid, b.owned = valid, true
+	}
+	b.valid.Clear(row)
+	return nil
+}
+
+func (b *batch) meansNull(err error) bool {
+	if errors.Is(err, ErrNull) {
+		return b.call.Signature.Nullable
+	}
+	_, forgiving := b.call.Function.(forgiver)
+	failure, ok := errors.AsType[*sqlerr.Error](err)
+	return forgiving && ok && failure.Condition != "UNSUPPORTED_FEATURE" &&
+		!strings.HasPrefix(failure.Condition, "INVALID_DATETIME_PATTERN") &&
+		!strings.HasPrefix(failure.Condition, "INCONSISTENT_BEHAVIOR")
+}
+
+// Scalar is a Go type that stands for SQL values, as in types.Value. A string
+// argument is borrowed: a result may be part of it, but nothing may keep it.
+type Scalar interface {
+	bool | int64 | float64 | string | types.Int128
+}
+
+func read[T Scalar](b *batch, index int) []T {
+	v := b.args[index]
+	var values []T
+	switch to := any(&values).(type) {
+	case *[]int64:
+		*to = v.Int64s(b.s)
+	case *[]float64:
+		*to = v.Float64s(b.s)
+	case *[]string:
+		*to = v.Strings(b.s)
+	case *[]types.Int128:
+		*to = v.Int128s(b.s)
+	case *[]bool:
+		*to = column.Alloc[bool](b.s, b.rows)
+		bits := v.Bools(b.s)
+		for row := range *to {
+			(*to)[row] = bits.Get(row)
+		}
+	}
+	return values[:b.rows]
+}
+
+// results returns a zero for each row.
+func results[T Scalar](b *batch) []T {
+	var values []T
+	switch to := any(&values).(type) {
+	case *[]int64:
+		*to = column.Alloc[int64](b.s, b.rows)
+	case *[]float64:
+		*to = column.Alloc[float64](b.s, b.rows)
+	case *[]string:
+		*to = b.s.Strings(b.rows)
+	case *[]types.Int128:
+		*to = column.Alloc[types.Int128](b.s, b.rows)
+	case *[]bool:
+		*to = column.Alloc[bool](b.s, b.rows)
+	}
+	clear(values)
+	return values
+}
+
+func vector[T Scalar](b *batch, values []T) *column.Vector {
+	t := b.call.Type()
+	switch values := any(&values).(type) {
+	case *[]int64:
+		return column.Of(t, *values, b.valid, b.s)
+	case *[]float64:
+		return column.Of(t, *values, b.valid, b.s)
+	case *[]string:
+		return column.OfStrings(t, *values, b.valid, b.s)
+	case *[]types.Int128:
+		return column.Of(t, *values, b.valid, b.s).Narrowed(b.s)
+	}
+	bits := b.s.Bitmap(b.rows, false)
+	for row, set := range *any(&values).(*[]bool) {
+		var bit uint64
+		if set {
+			bit = 1
+		}
+		bits[row>>6] |= bit << (uint(row) & 63)
+	}
+	return column.OfBools(bits, b.rows, b.valid, b.s)
+}

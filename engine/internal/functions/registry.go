@@ -1,0 +1,77 @@
+// Package functions is the registry of built-in functions. Its subpackages hold
+// the scalar ones. It may import them, aggregate, window, eval, column and plans.
+package functions
+
+//go:generate go run ./generate ../../..
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"gospark/engine/internal/functions/define"
+	"gospark/plans/expr"
+	"gospark/plans/sqlerr"
+)
+
+// Family is a section of the reference page.
+type Family struct {
+	Title       string
+	Definitions []define.Definition
+}
+
+// Families lists every function that we have, by subject.
+var Families = sync.OnceValue(func() []Family {
+	return []Family{
+		{"Conditions and operators", analyzerDefinitions()},
+	}
+})
+
+var byName = sync.OnceValue(func() map[string]*define.Definition {
+	index := make(map[string]*define.Definition, 512)
+	for _, family := range Families() {
+		for i := range family.Definitions {
+			d := &family.Definitions[i]
+			index[d.Name] = d
+			for _, alias := range d.Aliases {
+				index[alias] = d
+			}
+		}
+	}
+	return index
+})
+
+// Lookup finds a function by its name, in any case. One of Spark's that we lack refuses every call.
+func Lookup(name string) (expr.Function, bool) {
+	name = strings.ToLower(name)
+	d, ok := byName()[name]
+	if !ok {
+		if !slices.Contains(strings.Fields(lacking), name) {
+			return nil, false
+		}
+		refuse := func([]expr.Expr) (expr.Expr, error) { return nil, sqlerr.Unsupported("the function %s", name) }
+		return define.Macro(0, expr.Unbounded, refuse).Named(name), true
+	}
+	if nameable, ok := d.Function.(define.Nameable); ok {
+		return nameable.Named(name), true
+	}
+	return d.Function, d.Function != nil
+}
+
+// All lists the name of every function that we have, aliases included, in order.
+func All() []string {
+	names := make([]string, 0, len(byName()))
+	for name := range byName() {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Describe gives the definition of one of All.
+func Describe(name string) (define.Definition, bool) {
+	if d, ok := byName()[strings.ToLower(name)]; ok {
+		return *d, true
+	}
+	return define.Definition{}, false
+}
