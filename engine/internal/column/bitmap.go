@@ -111,3 +111,21 @@ func (b Bitmap) put(at int, source Bitmap, rows int) {
 		}
 	}
 }
+
+// ZeroNulls sets the values of the rows that valid leaves out to zero.
+func ZeroNulls[T Fixed](values []T, valid Bitmap) {
+	var zero T
+	FillNulls(values, valid, zero)
+}
+
+// FillNulls sets the values of the rows that valid leaves out.
+func FillNulls[T Fixed](values []T, valid Bitmap, filler T) {
+	if valid == nil {
+		return
+	}
+	for i := range Words(len(values)) {
+		for nulls := (Bitmap{^valid[i]}).word(0, len(values)-i<<6); nulls != 0; nulls &= nulls - 1 {
+			values[i<<6+bits.TrailingZeros64(nulls)] = filler
+		}
+	}
+}

@@ -106,3 +106,8 @@ func AppendRowKey(key []byte, columns []*Vector, row int) []byte {
 func appendOrdered(key []byte, value int64) []byte {
 	return binary.BigEndian.AppendUint64(key, uint64(value)^1<<63)
 }
+
+// FloatOfKey is the inverse of FloatKey.
+func FloatOfKey(key int64) float64 {
+	return math.Float64frombits(uint64(key ^ int64(uint64(key>>63)>>1)))
+}

@@ -113,19 +113,29 @@ func Release[T any](a *Arena, values []T) {
 	}
 }
 
-// Grow lengthens values, which is nil or came from this arena, to n with zero values.
+// Extend lengthens values, which is nil or came from this arena, to n. The new
+// values are unspecified.
+func Extend[T any](a *Arena, values []T, n int) []T {
+	if n > cap(values) {
+		return move(a, values, n)
+	}
+	return values[:n]
+}
+
+func move[T any](a *Arena, values []T, n int) []T {
+	moved := Make[T](a, max(n, 2*cap(values)))
+	copy(Cast[byte](moved), Cast[byte](values))
+	Release(a, values)
+	return moved[:n]
+}
+
+// Grow is Extend with zero values. It never shortens values.
 func Grow[T any](a *Arena, values []T, n int) []T {
 	old := len(values)
 	if n <= old {
 		return values
 	}
-	if n > cap(values) {
-		grown := Make[T](a, max(n, 2*cap(values)))
-		copy(Cast[byte](grown), Cast[byte](values))
-		Release(a, values)
-		values = grown
-	}
-	values = values[:n]
+	values = Extend(a, values, n)
 	clear(Cast[byte](values[old:]))
 	return values
 }

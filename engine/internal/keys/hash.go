@@ -1,0 +1,47 @@
+package keys
+
+import (
+	"math/bits"
+
+	"github.com/zeebo/xxh3"
+
+	"gospark/engine/internal/column"
+)
+
+const golden = 0x9E3779B97F4A7C15
+
+// mix is a bijection that spreads every input bit upwards and downwards.
+func mix(word uint64) uint64 {
+	word *= golden
+	return word ^ word>>32
+}
+
+// Partitioner places rows by a hash that depends only on the values of their keys.
+type Partitioner struct {
+	interners []column.Interner
+	lanes     [lanesPerColumn]lane
+}
+
+// Assign returns a partition below count for each row.
+func (p *Partitioner) Assign(keys []*column.Vector, rows, count int, s *column.Scratch) []int32 {
+	if p.interners == nil {
+		p.interners = make([]column.Interner, len(keys))
+	}
+	hashes := column.Alloc[uint64](s, rows)
+	clear(hashes)
+	byHash := numbering{number: func(value string) int64 { return int64(xxh3.HashString(value)) }}
+	for i, key := range keys {
+		// The other lanes may be absent from one batch and present in the next.
+		toLanes(p.lanes[:], key, &p.interners[i], byHash, s)
+		for row, value := range p.lanes[valueLane].values {
+			hashes[row] = mix(hashes[row] + uint64(value))
+		}
+	}
+	partitions := column.Alloc[int32](s, rows)
+	for row, hash := range hashes {
+		// A multiplier of its own, or each partition would fill one corner of its hash tables.
+		partition, _ := bits.Mul64(hash*0xD6E8FEB86659FD93, uint64(count))
+		partitions[row] = int32(partition)
+	}
+	return partitions
+}

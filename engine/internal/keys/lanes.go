@@ -1,0 +1,138 @@
+// Package keys hashes and numbers the keys of groups, joins and shuffles. It
+// may import column, memory and plans.
+//
+// A key of any types is first turned into a few integers, its lanes, so that one
+// table serves them all and can pack them into a single word when their ranges allow.
+package keys
+
+import (
+	"math"
+	"unsafe"
+
+	"gospark/engine/internal/column"
+	"gospark/plans/types"
+)
+
+// lane is one integer for each row. Nil values are all zero, and cost nothing.
+type lane struct {
+	values    []int64
+	low, high int64
+}
+
+// The lanes of one column.
+const (
+	valueLane = iota
+	// highLane is what a 128-bit value has beyond its low word's sign.
+	highLane
+	nullLane
+	lanesPerColumn
+)
+
+// numbering gives strings their value lane.
+type numbering struct {
+	number func(string) int64
+	// count, if not nil, says how many numbers there are, all of them from -1 up.
+	count func() int
+}
+
+// toLanes fills the lanes of one column. Values under nulls are zero.
+func toLanes(lanes []lane, v *column.Vector, interner *column.Interner, strings numbering, s *column.Scratch) {
+	clear(lanes)
+	value := lane{low: math.MinInt64, high: math.MaxInt64}
+	switch v.Class() {
+	case column.Bools:
+		value = bitLane(v.Bools(s), 0, v.Len, s)
+	case column.Floats:
+		value.values = column.Alloc[int64](s, v.Len)
+		for row, number := range v.Float64s(s) {
+			value.values[row] = column.FloatKey(number)
+		}
+	case column.Ints, column.Wides:
+		if v = v.Narrowed(s); v.IsNarrow() {
+			value = integerLane(v, s)
+		} else {
+			value.values, lanes[highLane] = splitWides(v, s)
+		}
+	default:
+		value.values = stringIDs(v, interner, strings.number, s)
+		if strings.count != nil {
+			value.low, value.high = 0, int64(max(0, strings.count()-1))
+		}
+	}
+	if v.Valid != nil && v.Valid.Count(v.Len) < v.Len {
+		lanes[nullLane] = bitLane(v.Valid, 1, v.Len, s)
+		value.values = append(column.Alloc[int64](s, v.Len)[:0], value.values...)
+		value.low, value.high = min(value.low, 0), max(value.high, 0)
+		column.ZeroNulls(value.values, v.Valid)
+	}
+	lanes[valueLane] = value
+}
+
+func integerLane(v *column.Vector, s *column.Scratch) lane {
+	result := lane{values: v.Int64s(s)}
+	result.low, result.high = v.Bounds(s)
+	return result
+}
+
+func bitLane(bits column.Bitmap, flip uint64, rows int, s *column.Scratch) lane {
+	values := column.Alloc[int64](s, rows)
+	for row := range values {
+		values[row] = int64(bits[row>>6]>>(uint(row)&63)&1 ^ flip)
+	}
+	return lane{values: values, high: 1}
+}
+
+func splitWides(v *column.Vector, s *column.Scratch) (low []int64, high lane) {
+	low = column.Alloc[int64](s, v.Len)
+	high = lane{values: column.Alloc[int64](s, v.Len), low: math.MinInt64, high: math.MaxInt64}
+	for row, value := range v.Int128s(s) {
+		low[row], high.values[row] = int64(value.Lo), value.Hi-int64(value.Lo)>>63
+	}
+	column.ZeroNulls(high.values, v.Valid)
+	return low, high
+}
+
+// stringIDs numbers strings, and nested values by their key bytes.
+func stringIDs(v *column.Vector, interner *column.Interner, number func(string) int64, s *column.Scratch) []int64 {
+	if v.Class() == column.Strings {
+		return interner.IDs(v, number, s)
+	}
+	ids := column.Alloc[int64](s, v.Len)
+	var key []byte
+	for row := range ids {
+		key = column.AppendKey(key[:0], v, row)
+		ids[row] = number(unsafe.String(unsafe.SliceData(key), len(key)))
+	}
+	return ids
+}
+
+// fromLanes is the inverse of toLanes for the classes that need no numbering.
+func fromLanes(t types.DataType, values, high []int64, s *column.Scratch) *column.Vector {
+	switch class := column.ClassOf(t); {
+	case class == column.Bools:
+		vector := column.OfBools(nonZero(values, s), len(values), nil, s)
+		vector.Type = t
+		return vector
+	case class == column.Floats:
+		numbers := column.Alloc[float64](s, len(values))
+		for row, key := range values {
+			numbers[row] = column.FloatOfKey(key)
+		}
+		return column.Of(t, numbers, nil, s)
+	case high != nil:
+		wides := column.Alloc[types.Int128](s, len(values))
+		for row, low := range values {
+			wides[row] = types.Int128{Lo: uint64(low), Hi: high[row] + low>>63}
+		}
+		return column.Of(t, wides, nil, s)
+	}
+	return column.Of(t, values, nil, s)
+}
+
+func nonZero(values []int64, s *column.Scratch) column.Bitmap {
+	bits := s.Bitmap(len(values), false)
+	for row, value := range values {
+		bits[row>>6] |= uint64(value) << (uint(row) & 63)
+	}
+	return bits
+}

@@ -1,0 +1,132 @@
+package keys
+
+import (
+	"math"
+	"math/bits"
+
+	"gospark/engine/internal/column"
+)
+
+// laneRange is the values that a table has room for in one lane.
+type laneRange struct {
+	low, high int64
+	stride    uint64
+}
+
+func (r laneRange) span() uint64 { return uint64(r.high - r.low) }
+
+// layout turns the lanes of a key into one word: a packing of them if their
+// ranges fit in one, and else a hash.
+type layout struct {
+	ranges []laneRange
+	// size is the number of packed words, or zero if keys are hashed.
+	size uint64
+	// exact says that equal words mean equal keys.
+	exact bool
+}
+
+func (l *layout) covers(lanes []lane) bool {
+	if l.ranges == nil {
+		return false
+	}
+	for i, lane := range lanes {
+		if lane.low < l.ranges[i].low || lane.high > l.ranges[i].high {
+			return false
+		}
+	}
+	return true
+}
+
+// widen makes room for lanes. A range that has to grow at least doubles, so that it seldom does.
+func (l *layout) widen(lanes []lane) {
+	first := l.ranges == nil
+	if first {
+		l.ranges = make([]laneRange, len(lanes))
+	}
+	for i, lane := range lanes {
+		r := &l.ranges[i]
+		if first {
+			r.low, r.high = lane.low, lane.high
+			continue
+		}
+		spare := int64(min(r.span(), math.MaxInt64))
+		if lane.low < r.low {
+			r.low = min(lane.low, r.low-spare)
+		}
+		if lane.high > r.high {
+			r.high = max(lane.high, r.high+spare)
+		}
+	}
+	l.pack()
+}
+
+func (l *layout) pack() {
+	l.size, l.exact = 1, true
+	for i := range l.ranges {
+		l.ranges[i].stride = l.size
+		overflow, size := bits.Mul64(l.size, l.ranges[i].span()+1)
+		if l.size = size; overflow != 0 {
+			l.size = 0
+		}
+	}
+	if l.size != 0 {
+		return
+	}
+	varying := 0
+	for i, r := range l.ranges {
+		if r.span() > 0 {
+			l.ranges[i] = laneRange{low: math.MinInt64, high: math.MaxInt64}
+			varying++
+		}
+	}
+	l.exact = varying == 1
+}
+
+// words gives a word for each row. Those of rows outside the ranges mean nothing.
+func (l *layout) words(lanes []lane, rows int, s *column.Scratch) []uint64 {
+	words := column.Alloc[uint64](s, rows)
+	clear(words)
+	for i, r := range l.ranges {
+		if r.span() == 0 {
+			continue
+		}
+		values := lanes[i].values
+		if values == nil {
+			values = zeros(rows, s)
+		}
+		values = values[:len(words)]
+		if l.size == 0 {
+			for row, value := range values {
+				words[row] = mix(words[row] + uint64(value))
+			}
+			continue
+		}
+		for row, value := range values {
+			words[row] += uint64(value-r.low) * r.stride
+		}
+	}
+	return words
+}
+
+// markOutside sets to -1 the ids of rows that lie outside the ranges.
+func (l *layout) markOutside(ids []int32, lanes []lane, s *column.Scratch) {
+	for i, r := range l.ranges {
+		if lanes[i].low >= r.low && lanes[i].high <= r.high {
+			continue
+		}
+		values, span := lanes[i].values, r.span()
+		if values == nil {
+			values = zeros(len(ids), s)
+		}
+		for row, value := range values {
+			_, outside := bits.Sub64(span, uint64(value-r.low), 0)
+			ids[row] |= -int32(outside)
+		}
+	}
+}
+
+func zeros(rows int, s *column.Scratch) []int64 {
+	values := column.Alloc[int64](s, rows)
+	clear(values)
+	return values
+}

@@ -1,0 +1,100 @@
+package keys
+
+import (
+	"math/bits"
+
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/memory"
+)
+
+const (
+	// A sieve has a bit for each integer in its range while that takes no more than these.
+	smallSieveBits = 1 << 23
+	bitsPerKey     = 64
+	bloomPerKey    = 16
+)
+
+// Sieve passes every integer of a set, and few others. It is far smaller than
+// a Table, so testing a scan's rows against it before a join is cheap.
+type Sieve struct {
+	low  int64
+	span uint64
+	bits []uint64
+	// shift is zero for an exact bitmap, and otherwise picks a Bloom filter's word from a hash.
+	shift uint
+}
+
+// NewSieve returns a sieve of the values of v, a vector of Ints.
+func NewSieve(arena *memory.Arena, v *column.Vector) *Sieve {
+	var s column.Scratch
+	low, high := v.Bounds(&s)
+	sieve := &Sieve{low: low, span: uint64(high - low)}
+	words := int(sieve.span>>6) + 1
+	if sieve.span > uint64(max(smallSieveBits, bitsPerKey*v.Len)) {
+		sieve.shift = uint(bits.LeadingZeros64(uint64(v.Len*bloomPerKey/64 + 1)))
+		words = 1 << (64 - sieve.shift)
+	}
+	sieve.bits = memory.MakeZeroed[uint64](arena, words)
+	for from := 0; from < v.Len; from += column.BatchRows {
+		s.Reset()
+		piece := v.Slice(from, min(from+column.BatchRows, v.Len), &s)
+		for row, value := range piece.Int64s(&s) {
+			if !piece.IsNull(row) {
+				word, mask := sieve.place(value)
+				sieve.bits[word] |= mask
+			}
+		}
+	}
+	return sieve
+}
+
+// Exact reports whether the sieve passes nothing outside its set.
+func (f *Sieve) Exact() bool { return f.shift == 0 }
+
+func (f *Sieve) place(value int64) (word, mask uint64) {
+	if f.Exact() {
+		offset := uint64(value - f.low)
+		return offset >> 6, 1 << (offset & 63)
+	}
+	hash := mix(uint64(value)) * golden
+	return hash >> (f.shift & 63), 1<<(hash>>8&63) | 1<<(hash>>14&63) | 1<<(hash>>20&63)
+}
+
+// Select returns those of rows whose values in v pass. What lies under a null may pass too.
+func (f *Sieve) Select(v *column.Vector, rows []int32, s *column.Scratch) []int32 {
+	if v.Bounded && (v.Max < f.low || v.Min > f.low+int64(f.span)) {
+		return rows[:0]
+	}
+	passed := column.Alloc[int32](s, len(rows))
+	switch v = v.Flatten(s); v.Width {
+	case 1:
+		return sift(f, column.Raw[int8](v), rows, passed)
+	case 2:
+		return sift(f, column.Raw[int16](v), rows, passed)
+	case 4:
+		return sift(f, column.Raw[int32](v), rows, passed)
+	}
+	return sift(f, column.Raw[int64](v), rows, passed)
+}
+
+func sift[T column.Integer](f *Sieve, values []T, rows, passed []int32) []int32 {
+	n := 0
+	if !f.Exact() {
+		for _, row := range rows {
+			word, mask := f.place(int64(values[row]))
+			passed[n] = row
+			if f.bits[word]&mask == mask {
+				n++
+			}
+		}
+		return passed[:n]
+	}
+	low, span, set := f.low, f.span, f.bits
+	for _, row := range rows {
+		if offset := uint64(int64(values[row]) - low); offset <= span {
+			passed[n] = row
+			n += int(set[offset>>6] >> (offset & 63) & 1)
+		}
+	}
+	return passed[:n]
+}

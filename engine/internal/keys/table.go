@@ -1,0 +1,188 @@
+package keys
+
+import (
+
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/memory"
+	"gospark/plans/types"
+)
+
+// Table numbers distinct keys from zero, in the order they first come. NULL is a value like any other.
+type Table struct {
+	arena    *memory.Arena
+	columns  []keyColumn
+	inserter *Finder
+	expected int
+	count    int
+	// stored has each lane of each key; one that is all zero is nil.
+	stored [][]int64
+
+	layout layout
+	array  []int32
+	slots  []slot
+	shift  uint
+}
+
+type keyColumn struct {
+	dataType types.DataType
+	strings  *column.StringSet
+	// nested has the value behind each of strings, for a nested type.
+	nested *column.Builder
+}
+
+// NewTable returns a table of keys of those types, with room for expected of them.
+func NewTable(arena *memory.Arena, keyTypes []types.DataType, expected int) *Table {
+	t := &Table{arena: arena, expected: expected, stored: make([][]int64, lanesPerColumn*len(keyTypes))}
+	for _, dataType := range keyTypes {
+		c := keyColumn{dataType: dataType}
+		if column.ClassOf(dataType) >= column.Strings {
+			c.strings = column.NewStringSet(arena)
+		}
+		if dataType.Kind().IsNested() {
+			c.nested = column.NewBuilder(dataType)
+		}
+		t.columns = append(t.columns, c)
+	}
+	t.inserter = t.NewFinder()
+	return t
+}
+
+// Len returns the number of keys.
+func (t *Table) Len() int { return t.count }
+
+// Insert returns the number of each row's key, and the rows whose keys are new.
+func (t *Table) Insert(keys []*column.Vector, rows int, s *column.Scratch) (ids, fresh []int32) {
+	lanes := t.inserter.lanes
+	for i, c := range t.columns {
+		var strings numbering
+		if c.strings != nil {
+			strings = numbering{number: c.strings.Add, count: c.strings.Len}
+		}
+		own := lanes[i*lanesPerColumn:][:lanesPerColumn]
+		toLanes(own, keys[i], &t.inserter.interners[i], strings, s)
+		if c.nested != nil {
+			c.keepNested(keys[i], s)
+		}
+	}
+	if needed := t.count + rows; !t.layout.covers(lanes) {
+		t.layout.widen(lanes)
+		t.rebuild(max(t.expected, needed+t.count))
+	} else if t.array == nil && 2*needed > len(t.slots) {
+		t.rebuild(2 * needed)
+	}
+	ids, fresh = column.Alloc[int32](s, rows), column.Alloc[int32](s, rows)[:0]
+	words := t.layout.words(lanes, rows, s)
+	if t.array != nil {
+		fresh = t.insertInArray(ids, words, fresh)
+	} else {
+		fresh = t.insertInSlots(ids, words, lanes, fresh, s)
+	}
+	t.store(lanes, fresh)
+	return ids, fresh
+}
+
+func (c *keyColumn) keepNested(v *column.Vector, s *column.Scratch) {
+	if c.nested.Len() == c.strings.Len() {
+		return
+	}
+	for row, id := range stringIDs(v, nil, c.strings.Find, s) {
+		if int(id) == c.nested.Len() {
+			c.nested.AppendRow(v, row)
+		}
+	}
+}
+
+func (t *Table) store(lanes []lane, fresh []int32) {
+	if len(fresh) == 0 {
+		return
+	}
+	total := t.count + len(fresh)
+	for i, lane := range lanes {
+		if lane.values == nil && t.stored[i] == nil {
+			continue
+		}
+		t.stored[i] = memory.Grow(t.arena, t.stored[i], total)
+		if lane.values != nil {
+			added := t.stored[i][t.count:total]
+			for k, row := range fresh {
+				added[k] = lane.values[row]
+			}
+		}
+	}
+	t.count = total
+}
+
+func (t *Table) storedLane(i, from, to int) []int64 {
+	if t.stored[i] == nil {
+		return nil
+	}
+	return t.stored[i][from:to]
+}
+
+// Keys returns the keys numbered from and up to those given, valid until the next Insert.
+func (t *Table) Keys(from, to int, s *column.Scratch) []*column.Vector {
+	keys := s.Vectors(len(t.columns))
+	for i, c := range t.columns {
+		first := i * lanesPerColumn
+		values := t.storedLane(first+valueLane, from, to)
+		if c.strings != nil {
+			keys[i] = c.numbered(values, s)
+		} else {
+			keys[i] = fromLanes(c.dataType, values, t.storedLane(first+highLane, from, to), s)
+		}
+		if nulls := t.storedLane(first+nullLane, from, to); nulls != nil {
+			valid := nonZero(nulls, s)
+			for k := range valid {
+				valid[k] = ^valid[k]
+			}
+			keys[i] = keys[i].WithValid(valid, s)
+		}
+	}
+	return keys
+}
+
+func (c *keyColumn) numbered(ids []int64, s *column.Scratch) *column.Vector {
+	values := c.strings.Vector(c.dataType)
+	if c.nested != nil {
+		values = c.nested.Vector()
+	}
+	if values.Len == 0 {
+		return column.Nulls(c.dataType, len(ids), s)
+	}
+	rows := column.Alloc[int32](s, len(ids))
+	for i, id := range ids {
+		rows[i] = int32(id)
+	}
+	return values.Take(rows, s)
+}
+
+// Finder looks keys up in a table that no longer changes. Each goroutine needs its own.
+type Finder struct {
+	table     *Table
+	interners []column.Interner
+	lanes     []lane
+}
+
+// NewFinder returns a Finder of t's keys.
+func (t *Table) NewFinder() *Finder {
+	return &Finder{table: t, interners: make([]column.Interner, len(t.columns)), lanes: make([]lane, len(t.stored))}
+}
+
+// Find returns the number of each row's key, or -1.
+func (f *Finder) Find(keys []*column.Vector, rows int, s *column.Scratch) []int32 {
+	t, ids := f.table, column.Alloc[int32](s, rows)
+	if t.count == 0 {
+		for row := range ids {
+			ids[row] = -1
+		}
+		return ids
+	}
+	for i, c := range t.columns {
+		own := f.lanes[i*lanesPerColumn:][:lanesPerColumn]
+		toLanes(own, keys[i], &f.interners[i], numbering{number: c.strings.Find}, s)
+	}
+	clear(ids)
+	t.layout.markOutside(ids, f.lanes, s)
+	t.find(ids, t.layout.words(f.lanes, rows, s), f.lanes, s)
+	return ids
+}
