@@ -17,7 +17,8 @@ func inferFilters(o *optimizer, plan logical.Plan) logical.Plan {
 			other = join.Right
 		}
 		columns, conjuncts := columnsOf(side), expr.Conjuncts(join.Condition)
-		tests := slices.Concat(transfer(known.of(other), conjuncts), notNullTests(conjuncts))
+		notNull, _ := partition(notNullTests(conjuncts), func(test expr.Expr) bool { return isScanned(side, testedColumn(test)) })
+		tests := slices.Concat(transfer(known.of(other), conjuncts), notNull)
 		return slices.DeleteFunc(tests, func(test expr.Expr) bool {
 			return !columns.Covers(test) || expr.Index(known.of(side), test) >= 0
 		})
@@ -37,6 +38,21 @@ func inferFilters(o *optimizer, plan logical.Plan) logical.Plan {
 }
 
 func isRelation(p logical.Plan) bool { _, ok := p.(*logical.Relation); return ok }
+
+// isScanned reports whether p's column comes straight from a scan. Saying that another is not NULL
+// saves next to nothing, and can keep two uses of one aggregate from sharing their work.
+func isScanned(p logical.Plan, column *expr.Attribute) bool {
+	switch p := p.(type) {
+	case *logical.Relation:
+		return expr.IndexOf(p.Attributes, column.ID) >= 0
+	case *logical.Project:
+		source, ok := aliasesOf(p.List).apply(column).(*expr.Attribute)
+		return ok && isScanned(p.Child, source)
+	case *logical.Filter, *logical.Join, *logical.Union, *logical.Repartition:
+		return slices.ContainsFunc(p.Children(), func(child logical.Plan) bool { return isScanned(child, column) })
+	}
+	return false
+}
 
 // notNullTests says, of each column that may be NULL, that it is not where all conjuncts hold.
 func notNullTests(conjuncts []expr.Expr) []expr.Expr {

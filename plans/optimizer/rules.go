@@ -67,6 +67,7 @@ func batches() []batch {
 			{"ReorderJoins", reorderJoins, false},
 		}},
 		{repeat: true, rules: []rule{push, merge, simplify, trivial, propagate, prune, collapse}},
+		{rules: []rule{{"ExtractCommonExpressions", downward(extractCommonExpressions), false}}},
 	}
 }
 
