@@ -7,6 +7,8 @@ type Literal struct {
 	Leaf
 	Value    types.Value
 	DataType types.DataType
+	// Written, if set, is the text of the expression that was folded, for naming columns.
+	Written string
 }
 
 // NewLiteral returns value, which has the Go type that types.Value gives for t.

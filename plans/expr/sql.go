@@ -46,6 +46,9 @@ func (p Printer) Text(e Expr) string {
 	case *OuterReference:
 		return "outer(" + p.Text(e.Attribute) + ")"
 	case *Literal:
+		if e.Written != "" {
+			return e.Written
+		}
 		return p.literal(e.Value, e.DataType)
 	case *Alias:
 		return p.Text(e.Child) + " AS " + types.QuoteIfNeeded(e.Name)
@@ -149,6 +152,8 @@ func (p Printer) literal(value types.Value, t types.DataType) string {
 		return fmt.Sprintf("X'%X'", value)
 	case kind.IsDatetime(), kind == types.CalendarInterval:
 		return types.SQLName(t) + " '" + types.Format(value, t, p.Zone) + "'"
+	case kind == types.Decimal:
+		return decimalText(value.(types.Int128), t.(types.DecimalType).Scale)
 	case kind == types.Array:
 		var items []string
 		for _, item := range value.([]types.Value) {
@@ -157,6 +162,15 @@ func (p Printer) literal(value types.Value, t types.DataType) string {
 		return "ARRAY(" + strings.Join(items, ", ") + ")"
 	}
 	return types.Format(value, t, p.Zone)
+}
+
+// decimalText writes a very small number with an exponent, as Java's BigDecimal does.
+func decimalText(unscaled types.Int128, scale int) string {
+	digits := strings.TrimPrefix(unscaled.DecimalString(0), "-")
+	if exponent := len(digits) - 1 - scale; exponent < -6 {
+		return fmt.Sprint(unscaled.DecimalString(len(digits)-1), "E", exponent)
+	}
+	return unscaled.DecimalString(scale)
 }
 
 func (p Printer) cast(e *Cast) string {

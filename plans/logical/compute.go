@@ -10,6 +10,8 @@ import (
 type Project struct {
 	List  []expr.Expr
 	Child Plan
+	// MergesKeys marks the output of a USING join, whose own keys a qualified name can still reach.
+	MergesKeys bool
 }
 
 func (p *Project) Children() []Plan           { return []Plan{p.Child} }

@@ -31,6 +31,19 @@ func Common(ts ...DataType) (DataType, bool) {
 	return common, true
 }
 
+// CommonWithoutStrings is Common for VALUES, greatest and least, where a string meets only strings.
+func CommonWithoutStrings(ts ...DataType) (DataType, bool) {
+	common, ok := Common(ts...)
+	return common, ok && !slices.ContainsFunc(ts, func(t DataType) bool { return convertsString(t, common) })
+}
+
+func convertsString(from, to DataType) bool {
+	if from.Kind().IsNested() {
+		return !partsMatch(from, to, func(x, y StructField) bool { return !convertsString(x.DataType, y.DataType) })
+	}
+	return from == String && to != String
+}
+
 // wider returns nil if a and b have no common type.
 func wider(a, b DataType) DataType {
 	left, right := a.Kind(), b.Kind()
@@ -325,4 +338,16 @@ func QuoteIfNeeded(name string) string {
 		return "``"
 	}
 	return name
+}
+
+// WithFieldNames gives t with the field names of model, wherever the two have one shape.
+func WithFieldNames(t, model DataType) DataType {
+	fields, names := slices.Clone(parts(t)), parts(model)
+	if !t.Kind().IsNested() || t.Kind() != model.Kind() || len(fields) != len(names) {
+		return t
+	}
+	for i, name := range names {
+		fields[i].Name, fields[i].DataType = name.Name, WithFieldNames(fields[i].DataType, name.DataType)
+	}
+	return fromParts(t.Kind(), fields)
 }
