@@ -1,0 +1,89 @@
+// Package files reads and writes data in files: it lists them, finds their
+// partition folders, hands their content to a format, and replaces old data
+// safely. It may import its subpackages, eval, column, scan and plans.
+package files
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"gospark/engine/internal/files/format"
+	"gospark/engine/internal/files/parquet"
+	"gospark/engine/internal/scan"
+	"gospark/plans/conf"
+	"gospark/plans/sqlerr"
+	"gospark/plans/types"
+)
+
+// ReadSpec says what to read.
+type ReadSpec struct {
+	// Format is a short name such as "csv", in any case. Empty means Parquet.
+	Format string
+	// Paths are files, folders or globs.
+	Paths   []string
+	Options map[string]string
+	// Schema is nil if the files are to give it.
+	Schema *types.StructType
+}
+
+type fileFormat struct {
+	name    string
+	open    func(context.Context, format.Input) (format.Table, error)
+	encoder func(format.Output) (format.Encoder, error)
+}
+
+func findFormat(name string) (fileFormat, error) {
+	switch strings.ToLower(name) {
+	case "", "parquet":
+		return fileFormat{"parquet", parquet.Open, nil}, nil
+	case "orc", "avro", "xml", "jdbc", "binaryfile", "delta", "iceberg":
+		return fileFormat{}, sqlerr.Unsupported("the format %s", name)
+	}
+	return fileFormat{}, sqlerr.New("DATA_SOURCE_NOT_FOUND",
+		"Failed to find the data source: %s. The formats are arrow, csv, json, parquet and text.", name)
+}
+
+// Open lists the files of a spec and finds their schema. The source has a method
+// Identity() string, which is the same for the same unchanged files read in the same way.
+func Open(ctx context.Context, spec ReadSpec, settings conf.Settings) (scan.Source, error) {
+	fileFormat, err := findFormat(spec.Format)
+	if err != nil {
+		return nil, err
+	}
+	options := format.NewOptions("reading "+fileFormat.name, spec.Options)
+	found, err := list(ctx, spec.Paths, options)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{format: fileFormat.name, roots: found.roots, files: found.files}
+	input := format.Input{Files: found.files, Options: options, Settings: settings}
+	if spec.Schema != nil {
+		input.Schema = types.AsNullable(spec.Schema).(*types.StructType)
+	}
+	if s.table, err = fileFormat.open(ctx, input); err != nil {
+		return nil, err
+	}
+	s.schema = s.table.Schema()
+	s.identity = s.identify(spec.Options, settings)
+	return s, nil
+}
+
+func (s *source) identify(options map[string]string, settings conf.Settings) string {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%s %q %s %t\n", s.format, s.schema.SimpleString(), settings.TimeZone, settings.CaseSensitive)
+	folded := map[string]string{}
+	for name, value := range options {
+		folded[strings.ToLower(name)] = value
+	}
+	for _, name := range slices.Sorted(maps.Keys(folded)) {
+		fmt.Fprintf(hash, "%q=%q\n", name, folded[name])
+	}
+	for _, file := range s.files {
+		fmt.Fprintf(hash, "%q %d %d\n", file.Path, file.Size, file.Modified.UnixNano())
+	}
+	return fmt.Sprintf("%s:%x", s.format, hash.Sum(nil)[:16])
+}

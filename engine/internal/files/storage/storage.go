@@ -1,0 +1,63 @@
+// Package storage is how formats reach the bytes of files, wherever those are
+// kept. It may import plans.
+package storage
+
+import (
+	"errors"
+	"io"
+	"time"
+)
+
+// ErrChanged says that a file is no longer the one that was listed.
+var ErrChanged = errors.New("the file has changed")
+
+// System is a place that holds files. Its paths are absolute and use slashes.
+type System interface {
+	Stat(path string) (File, error)
+	// List returns what a folder holds, sorted by name, without the names that skip picks.
+	List(folder string, skip func(name string) bool) ([]File, error)
+	// Open fails with ErrChanged unless the file is still as it was listed.
+	Open(file File) (Handle, error)
+}
+
+// Handle is an open file. Close fails with ErrChanged if the file was written to meanwhile.
+type Handle interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// File is a file or folder as it was when it was listed.
+type File struct {
+	System   System
+	Path     string
+	Size     int64
+	Modified time.Time
+	IsFolder bool
+}
+
+// Use opens the file for the length of one call. A change to the file is
+// reported ahead of use's own error, which it may well have caused.
+func (f File) Use(use func(io.ReaderAt) error) (err error) {
+	handle, err := f.System.Open(f)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if closeErr := handle.Close(); closeErr != nil {
+			err = closeErr
+		}
+	}()
+	return use(handle)
+}
+
+// ReadFull fills buffer from an offset.
+func ReadFull(file io.ReaderAt, buffer []byte, offset int64) error {
+	n, err := file.ReadAt(buffer, offset)
+	switch {
+	case n == len(buffer):
+		return nil
+	case errors.Is(err, io.EOF):
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
