@@ -1,0 +1,48 @@
+// Package backend declares what the public API needs of an engine that analyzes
+// and runs its unresolved plans. It may import column and plans.
+package backend
+
+import (
+	"context"
+
+	"gospark/engine/internal/column"
+	"gospark/plans/logical"
+	"gospark/plans/types"
+)
+
+// Backend is one session of an engine. Its methods may be called from several goroutines.
+// The frames that they take are those that Analyze gave.
+type Backend interface {
+	// Analyze checks a DataFrame's plan, and gives the frame again with whatever the backend wants remembered.
+	Analyze(ctx context.Context, frame *logical.Frame) (*logical.Frame, *types.StructType, error)
+	// SQL gives the plan of a statement's result: a query as it is, or the rows of a command, which it runs.
+	SQL(ctx context.Context, statement *logical.SQLQuery) (logical.Plan, error)
+	// Run runs a command, and gives the plan of its rows.
+	Run(ctx context.Context, command logical.Command) (logical.Plan, error)
+
+	// Collect hands emit the rows in order, in dense batches that are valid during the call.
+	// action names the job for the user. It returns emit's first error.
+	Collect(ctx context.Context, action string, frame *logical.Frame, emit func(*column.Batch) error) error
+	Write(ctx context.Context, frame *logical.Frame, destination Destination) error
+	Explain(ctx context.Context, frame *logical.Frame, mode string) (string, error)
+
+	Persist(frame *logical.Frame) error
+	Unpersist(frame *logical.Frame)
+	IsCached(frame *logical.Frame) bool
+	// Refresh forgets what is known and cached of the files at a path.
+	Refresh(path string)
+	SameSemantics(a, b *logical.Frame) bool
+
+	// NewSession gives a session with its own settings and temporary views, over the same executors and cache.
+	NewSession() Backend
+	// Stop frees the executors and the cache, until the next use.
+	Stop()
+}
+
+// Destination says where and how rows are written.
+type Destination struct {
+	Format, Path, Mode string
+	// Options has its keys in lower case.
+	Options     map[string]string
+	PartitionBy []string
+}

@@ -1,0 +1,199 @@
+// Package encoder moves Go values into columns and back. What it hands out is
+// on the Go heap. It may import column, values and plans.
+package encoder
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"gospark/engine/internal/values"
+	"gospark/plans/sqlerr"
+	"gospark/plans/types"
+)
+
+var (
+	rowType      = reflect.TypeFor[values.Row]()
+	decimalType  = reflect.TypeFor[values.Decimal]()
+	dateType     = reflect.TypeFor[values.Date]()
+	timeType     = reflect.TypeFor[time.Time]()
+	durationType = reflect.TypeFor[time.Duration]()
+	intervalType = reflect.TypeFor[types.Interval]()
+)
+
+// defaultDecimal is Spark's type for decimals whose digits are not known ahead.
+var defaultDecimal = types.DecimalType{Precision: types.MaxPrecision, Scale: 18}
+
+// valueColumn names the only column of rows that are not structs.
+const valueColumn = "value"
+
+// atomicType gives the column type of a Go type that holds no other values, or nil.
+func atomicType(t reflect.Type) types.DataType {
+	switch t.Kind() {
+	case reflect.Bool:
+		return types.Boolean
+	case reflect.Int8:
+		return types.Byte
+	case reflect.Int16, reflect.Uint8:
+		return types.Short
+	case reflect.Int32, reflect.Uint16:
+		return types.Integer
+	case reflect.Int, reflect.Int64, reflect.Uint32:
+		if t == durationType {
+			return types.IntervalType{Start: types.Day, End: types.Second}
+		}
+		return types.Long
+	case reflect.Uint, reflect.Uint64:
+		return types.DecimalType{Precision: 20}
+	case reflect.Float32:
+		return types.Float
+	case reflect.Float64:
+		return types.Double
+	case reflect.String:
+		return types.String
+	case reflect.Slice:
+		if t.Elem().Kind() == reflect.Uint8 {
+			return types.Binary
+		}
+	case reflect.Struct:
+		return atomicStructType(t)
+	}
+	return nil
+}
+
+func atomicStructType(t reflect.Type) types.DataType {
+	switch {
+	case t == decimalType:
+		return defaultDecimal
+	case t == dateType:
+		return types.Date
+	case t == intervalType:
+		return types.CalendarInterval
+	case t == timeType, t.NumField() == timeType.NumField() && t.ConvertibleTo(timeType):
+		return types.Timestamp
+	}
+	return nil
+}
+
+// isRecord reports whether t, or what it points to, is a Row or a struct of columns.
+func isRecord(t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t.Kind() == reflect.Struct && atomicType(t) == nil
+}
+
+// Nullable reports whether the column of a Go type may hold NULL: as in Spark, all but booleans and numbers.
+func Nullable(t reflect.Type) bool { return t.Kind() > reflect.Float64 }
+
+// TypeOf gives the column type of a Go type.
+func TypeOf(t reflect.Type) (types.DataType, error) { return typeOf(t, nil) }
+
+func typeOf(t reflect.Type, enclosing []reflect.Type) (types.DataType, error) {
+	if atomic := atomicType(t); atomic != nil {
+		return atomic, nil
+	}
+	if slices.Contains(enclosing, t) {
+		return nil, sqlerr.New("CANNOT_HAVE_CIRCULAR_REFERENCES_IN_CLASS", "The type %s contains itself, which no schema can.", t)
+	}
+	enclosing = append(enclosing, t)
+	switch kind := t.Kind(); {
+	case kind == reflect.Pointer:
+		return typeOf(t.Elem(), enclosing)
+	case kind == reflect.Slice, kind == reflect.Array:
+		element, err := typeOf(t.Elem(), enclosing)
+		return &types.ArrayType{Element: element, ContainsNull: Nullable(t.Elem())}, err
+	case kind == reflect.Map:
+		key, err := typeOf(t.Key(), enclosing)
+		if err != nil {
+			return nil, err
+		}
+		value, err := typeOf(t.Elem(), enclosing)
+		return &types.MapType{Key: key, Value: value, ValueContainsNull: Nullable(t.Elem())}, err
+	case kind == reflect.Struct && t != rowType:
+		schema := &types.StructType{}
+		for _, field := range fieldsOf(t) {
+			dataType, err := typeOf(field.Type, enclosing)
+			if err != nil {
+				return nil, err
+			}
+			schema.Fields = append(schema.Fields, types.StructField{Name: field.Name, DataType: dataType, Nullable: Nullable(field.Type)})
+		}
+		return schema, nil
+	}
+	return nil, noEncoder(t)
+}
+
+func noEncoder(t reflect.Type) error {
+	return sqlerr.New("ENCODER_NOT_FOUND", "No column type holds a %s. Use booleans, numbers, strings, time.Time, "+
+		"time.Duration, Date and Decimal, and pointers, slices, maps and structs of those.", t)
+}
+
+// SchemaOf gives the columns of rows of a Go type: a struct's fields, or else one named "value".
+func SchemaOf(t reflect.Type) (*types.StructType, error) {
+	dataType, err := TypeOf(t)
+	if err != nil {
+		return nil, err
+	}
+	if schema, ok := dataType.(*types.StructType); ok {
+		return schema, nil
+	}
+	return new(types.StructType).Add(valueColumn, dataType, Nullable(t)), nil
+}
+
+// fieldsOf lists the fields of a struct that are columns, under their columns' names.
+func fieldsOf(t reflect.Type) []reflect.StructField {
+	var fields []reflect.StructField
+	for field := range t.Fields() {
+		if name := field.Tag.Get("spark"); name != "" {
+			field.Name = name
+		}
+		if field.Name != "-" && field.Name != "_" {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// matchName lists the positions in names of name itself or, failing that, of
+// those that differ from it only in case and underscores.
+func matchName(name string, names []string) []int {
+	var exact, loose []int
+	bare := strings.ReplaceAll(name, "_", "")
+	for i, candidate := range names {
+		if candidate == name {
+			exact = append(exact, i)
+		} else if strings.EqualFold(strings.ReplaceAll(candidate, "_", ""), bare) {
+			loose = append(loose, i)
+		}
+	}
+	if exact != nil {
+		return exact
+	}
+	return loose
+}
+
+// indirect follows pointers and interfaces. It gives the zero Value for nil, a nil slice or map included.
+func indirect(v reflect.Value) reflect.Value {
+	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
+		v = v.Elem()
+	}
+	if (v.Kind() == reflect.Slice || v.Kind() == reflect.Map) && v.IsNil() {
+		return reflect.Value{}
+	}
+	return v
+}
+
+// fieldValue reads a field of a struct, exported or not.
+func fieldValue(v reflect.Value, field *reflect.StructField) reflect.Value {
+	if field.IsExported() {
+		return v.Field(field.Index[0])
+	}
+	if !v.CanAddr() {
+		copied := reflect.New(v.Type()).Elem()
+		copied.Set(v)
+		v = copied
+	}
+	return reflect.NewAt(field.Type, v.Field(field.Index[0]).Addr().UnsafePointer()).Elem()
+}
