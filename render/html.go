@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"html"
 	"strings"
-
-	"gospark/plans/types"
 )
 
 // maxHTMLCell keeps one long value from swelling a notebook.

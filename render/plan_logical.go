@@ -210,6 +210,8 @@ func (p *planPrinter) unresolvedLine(plan logical.Plan) (line string, shown []ex
 	switch plan := plan.(type) {
 	case *logical.Table:
 		name, arguments = "UnresolvedRelation", []any{bracketed(plan.Name), p.optional(plan.NameFrom)}
+	case *logical.Read:
+		name, arguments = "UnresolvedDataSource", []any{"format: " + plan.Format, bracketed(plan.Paths)}
 	case *logical.TableFunction:
 		name, arguments = "UnresolvedTableValuedFunction", []any{"[" + plan.Call.Name + "]", list(plan.Call.Args...)}
 	case *logical.InlineTable:

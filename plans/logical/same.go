@@ -121,7 +121,7 @@ func unmarked(p Plan) Plan {
 func (m *matcher) sameNode(a, other Plan) bool {
 	switch a := a.(type) {
 	case *Relation:
-		return a.Source == other.(*Relation).Source
+		return sameSource(a.Source, other.(*Relation).Source)
 	case *LocalRelation:
 		return sameRows(a, other.(*LocalRelation))
 	case *Range:
@@ -166,4 +166,13 @@ func sameRows(a, b *LocalRelation) bool {
 	sameType := func(a, b *expr.Attribute) bool { return types.Equal(a.DataType, b.DataType) }
 	sameRow := func(a, b []types.Value) bool { return slices.EqualFunc(a, b, expr.SameValue) }
 	return slices.EqualFunc(a.Attributes, b.Attributes, sameType) && slices.EqualFunc(a.Rows, b.Rows, sameRow)
+}
+
+// identified is a Source whose Identity is the same for all that give the same rows, such as two reads of unchanged files.
+type identified interface{ Identity() string }
+
+func sameSource(a, b Source) bool {
+	first, firstKnown := a.(identified)
+	second, secondKnown := b.(identified)
+	return a == b || firstKnown && secondKnown && first.Identity() == second.Identity()
 }

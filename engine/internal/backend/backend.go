@@ -1,11 +1,13 @@
 // Package backend declares what the public API needs of an engine that analyzes
-// and runs its unresolved plans. It may import column and plans.
+// and runs its unresolved plans. It may import column, config, scheduler and plans.
 package backend
 
 import (
 	"context"
 
 	"gospark/engine/internal/column"
+	"gospark/engine/internal/config"
+	"gospark/engine/internal/scheduler"
 	"gospark/plans/logical"
 	"gospark/plans/types"
 )
@@ -33,8 +35,12 @@ type Backend interface {
 	Refresh(path string)
 	SameSemantics(a, b *logical.Frame) bool
 
+	Jobs() []scheduler.JobInfo
+	Executors() []scheduler.ExecutorInfo
+	Storage() []StorageInfo
+
 	// NewSession gives a session with its own settings and temporary views, over the same executors and cache.
-	NewSession() Backend
+	NewSession(settings *config.Config) Backend
 	// Stop frees the executors and the cache, until the next use.
 	Stop()
 }
@@ -45,4 +51,14 @@ type Destination struct {
 	// Options has its keys in lower case.
 	Options     map[string]string
 	PartitionBy []string
+}
+
+// StorageInfo describes one cached DataFrame.
+type StorageInfo struct {
+	// Name is empty unless a view was cached by name.
+	Name    string
+	Columns []string
+	// Partitions, Rows and Bytes are zero until an action fills the cache.
+	Partitions  int
+	Rows, Bytes int64
 }

@@ -26,14 +26,26 @@ type layoutKey struct {
 	schema *types.StructType
 }
 
-// Columns copies a slice of rows. A row is a struct, a Row, a list of values, a map of
+// Columns copies a slice of rows into a vector of structs. A row is a struct, a Row, a list of values, a map of
 // them by name or, for one column, the value itself.
-func (e *Encoder) Columns(rows reflect.Value, schema *types.StructType) ([]*column.Vector, error) {
+func (e *Encoder) Columns(rows reflect.Value, schema *types.StructType) (*column.Vector, error) {
+	return e.encode(rows, schema, func(row reflect.Value) bool {
+		return len(schema.Fields) == 1 && (!row.IsValid() || !listsFields(row.Type()) && !isRecord(row.Type()))
+	})
+}
+
+// Objects is Columns for the schema that SchemaOf gives, in which a slice or a map is one value.
+func (e *Encoder) Objects(rows reflect.Value, schema *types.StructType) (*column.Vector, error) {
+	bare := !isRecord(rows.Type().Elem())
+	return e.encode(rows, schema, func(reflect.Value) bool { return bare })
+}
+
+func (e *Encoder) encode(rows reflect.Value, schema *types.StructType, isBareValue func(row reflect.Value) bool) (*column.Vector, error) {
 	builder := column.NewBuilder(schema)
 	var parts []reflect.Value
 	for i := range rows.Len() {
 		var err error
-		if row := indirect(rows.Index(i)); isBareValue(row, schema) {
+		if row := indirect(rows.Index(i)); isBareValue(row) {
 			parts = append(parts[:0], row)
 		} else if parts, err = e.fieldValues(parts[:0], row, schema); err != nil {
 			return nil, inRow(err, i)
@@ -42,11 +54,7 @@ func (e *Encoder) Columns(rows reflect.Value, schema *types.StructType) ([]*colu
 			return nil, inRow(err, i)
 		}
 	}
-	return builder.Vector().Children, nil
-}
-
-func isBareValue(row reflect.Value, schema *types.StructType) bool {
-	return len(schema.Fields) == 1 && (!row.IsValid() || !listsFields(row.Type()) && !isRecord(row.Type()))
+	return builder.Vector(), nil
 }
 
 // Literal gives a Go value's type and its form in plans.

@@ -1,0 +1,56 @@
+package engine
+
+// StorageLevel says where persisted rows are kept. A DataFrame takes any of Spark's levels,
+// and always keeps compressed columns off the heap.
+type StorageLevel string
+
+const (
+	// NotPersisted is the level of rows that are computed anew for each action.
+	NotPersisted StorageLevel = "NONE"
+	// MemoryOnly is Spark's MEMORY_ONLY.
+	MemoryOnly StorageLevel = "MEMORY_ONLY"
+	// MemoryAndDisk is Spark's MEMORY_AND_DISK.
+	MemoryAndDisk StorageLevel = "MEMORY_AND_DISK"
+	// DiskOnly is Spark's DISK_ONLY.
+	DiskOnly StorageLevel = "DISK_ONLY"
+	// OffHeap is Spark's OFF_HEAP: memory that Go's collector does not scan.
+	OffHeap StorageLevel = "OFF_HEAP"
+)
+
+// Cache keeps the rows in memory from the next action on. Every query that contains this one then reads them there.
+func (df DataFrame) Cache() DataFrame {
+	check(df.engine().Persist(df.plan()))
+	return df
+}
+
+// Persist is Cache, for code that names a StorageLevel.
+func (df DataFrame) Persist(level ...StorageLevel) DataFrame {
+	switch level := optional("Persist", level, OffHeap); level {
+	case NotPersisted:
+		return df
+	case DiskOnly:
+		df.SparkSession().output().Notice("A DataFrame is cached in off-heap memory at every storage level, DISK_ONLY too.")
+	case MemoryOnly, MemoryAndDisk, OffHeap:
+	default:
+		panic(invalidArgument("There is no storage level %q. Use MemoryOnly, MemoryAndDisk, DiskOnly or OffHeap.", level))
+	}
+	return df.Cache()
+}
+
+// Unpersist frees the rows that Cache kept. It always does so at once, so Spark's blocking argument changes nothing.
+func (df DataFrame) Unpersist(blocking ...bool) DataFrame {
+	checkCount("Unpersist", len(blocking), 1)
+	df.engine().Unpersist(df.plan())
+	return df
+}
+
+// IsCached reports whether Cache was called for this query, and Unpersist not since.
+func (df DataFrame) IsCached() bool { return df.engine().IsCached(df.plan()) }
+
+// StorageLevel is OffHeap for a cached DataFrame, and else NotPersisted.
+func (df DataFrame) StorageLevel() StorageLevel {
+	if df.IsCached() {
+		return OffHeap
+	}
+	return NotPersisted
+}

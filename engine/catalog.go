@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"gospark/plans/logical"
+	"gospark/plans/parser"
+	"gospark/plans/sqlerr"
+)
+
+// command runs a command, and gives its rows.
+func (s *SparkSession) command(command logical.Command) DataFrame {
+	return s.newDataFrame(must(s.engine().Run(s.context(), command)))
+}
+
+func (df DataFrame) createView(name string, replace, global bool) {
+	parts, err := parser.TableName(name)
+	if err != nil {
+		panic(sqlerr.New("INVALID_TEMP_VIEW_NAME", "%q is not a valid name for a view. Use letters, digits and underscores, or backticks.", name))
+	}
+	df.SparkSession().command(&logical.CreateView{Name: parts, Temporary: true, Replace: replace, Global: global, Query: df.plan()})
+}
+
+// CreateTempView lets this session's SQL read the DataFrame by name. A name that is taken is an error.
+func (df DataFrame) CreateTempView(name string) { df.createView(name, false, false) }
+
+// CreateOrReplaceTempView lets this session's SQL read the DataFrame by name.
+func (df DataFrame) CreateOrReplaceTempView(name string) { df.createView(name, true, false) }
+
+// CreateGlobalTempView lets every session's SQL read the DataFrame as global_temp.name. A name that is taken is an error.
+func (df DataFrame) CreateGlobalTempView(name string) { df.createView(name, false, true) }
+
+// CreateOrReplaceGlobalTempView lets every session's SQL read the DataFrame as global_temp.name.
+func (df DataFrame) CreateOrReplaceGlobalTempView(name string) { df.createView(name, true, true) }
+
+// Catalog lists and manages a session's temporary views and its functions.
+type Catalog struct{ session *SparkSession }
+
+// Catalog gives the session's catalog.
+func (s *SparkSession) Catalog() Catalog { return Catalog{s} }
+
+// TableInfo describes a view in the Catalog. Its Database is empty, or "global_temp".
+type TableInfo struct {
+	Name, Database string
+	IsTemporary    bool
+}
+
+// ColumnInfo describes a column of a view in the Catalog.
+type ColumnInfo struct {
+	Name, DataType string
+	Nullable       bool
+}
+
+// NameInfo describes a function, a database or a catalog in the Catalog.
+type NameInfo struct{ Name string }
+
+func tableName(name string) []string { return must(parser.TableName(name)) }
+
+func (c Catalog) names(command logical.Command) []NameInfo {
+	return mapSlice(c.session.command(command).Collect(), func(row Row) NameInfo { return NameInfo{row.GetString(0)} })
+}
+
+// CurrentCatalog is always "spark_catalog".
+func (c Catalog) CurrentCatalog() string { return "spark_catalog" }
+
+// ListCatalogs lists the only catalog.
+func (c Catalog) ListCatalogs() []NameInfo { return []NameInfo{{c.CurrentCatalog()}} }
+
+// CurrentDatabase is always "default".
+func (c Catalog) CurrentDatabase() string { return "default" }
+
+// SetCurrentDatabase fails unless name is "default".
+func (c Catalog) SetCurrentDatabase(name string) {
+	c.session.command(&logical.Use{Database: tableName(name)})
+}
+
+// ListDatabases lists the databases, or those that match a pattern as in SHOW DATABASES LIKE.
+func (c Catalog) ListDatabases(pattern ...string) []NameInfo {
+	return c.names(&logical.ShowDatabases{Pattern: optional("ListDatabases", pattern, "")})
+}
+
+// DatabaseExists reports whether there is a database with that name.
+func (c Catalog) DatabaseExists(name string) bool {
+	return slices.Contains(c.ListDatabases(), NameInfo{strings.ToLower(name)})
+}
+
+// ListTables lists the temporary views. A database ("global_temp" adds the global views) and a pattern may be given.
+func (c Catalog) ListTables(databaseAndPattern ...any) []TableInfo {
+	args := trailing("ListTables", databaseAndPattern, 2)
+	rows := c.session.command(&logical.ShowTables{Database: keyword(args, 0, ""), Pattern: keyword(args, 1, "")}).Collect()
+	return mapSlice(rows, func(row Row) TableInfo {
+		return TableInfo{Database: row.GetString(0), Name: row.GetString(1), IsTemporary: row.GetBoolean(2)}
+	})
+}
+
+func (c Catalog) findTable(name []string) (TableInfo, bool) {
+	database := strings.ToLower(strings.Join(name[:len(name)-1], "."))
+	if database == "" || database == "global_temp" {
+		for _, table := range c.ListTables(database) {
+			if table.Database == database && c.session.sameName(table.Name, name[len(name)-1]) {
+				return table, true
+			}
+		}
+	}
+	return TableInfo{}, false
+}
+
+// TableExists reports whether there is a view with that name.
+func (c Catalog) TableExists(name string) bool {
+	_, exists := c.findTable(tableName(name))
+	return exists
+}
+
+// GetTable describes a view. One that does not exist is an error.
+func (c Catalog) GetTable(name string) TableInfo {
+	table, exists := c.findTable(tableName(name))
+	if !exists {
+		panic(sqlerr.New("TABLE_OR_VIEW_NOT_FOUND", "The table or view `%s` cannot be found.", name))
+	}
+	return table
+}
+
+// ListColumns describes the columns of a view.
+func (c Catalog) ListColumns(table string) []ColumnInfo {
+	return mapSlice(c.session.Table(table).fields(), func(field StructField) ColumnInfo {
+		return ColumnInfo{Name: field.Name, DataType: field.DataType.SimpleString(), Nullable: field.Nullable}
+	})
+}
+
+// ListFunctions lists the SQL functions. A database, which changes nothing, and a pattern may be given.
+func (c Catalog) ListFunctions(databaseAndPattern ...any) []NameInfo {
+	return c.names(&logical.ShowFunctions{User: true, System: true, Pattern: keyword(trailing("ListFunctions", databaseAndPattern, 2), 1, "")})
+}
+
+// FunctionExists reports whether there is a SQL function with that name.
+func (c Catalog) FunctionExists(name string) bool {
+	return slices.Contains(c.ListFunctions(), NameInfo{strings.ToLower(name)})
+}
+
+func (c Catalog) drop(name ...string) bool {
+	_, existed := c.findTable(name)
+	c.session.command(&logical.DropView{Name: name, IfExists: true})
+	return existed
+}
+
+// DropTempView drops a view and its cache, and reports whether there was one.
+func (c Catalog) DropTempView(name string) bool { return c.drop(name) }
+
+// DropGlobalTempView drops a global view and its cache, and reports whether there was one.
+func (c Catalog) DropGlobalTempView(name string) bool { return c.drop("global_temp", name) }
+
+// CacheTable keeps a view's rows in memory from its next use on.
+func (c Catalog) CacheTable(name string) {
+	c.session.command(&logical.CacheTable{Name: tableName(name), Lazy: true})
+}
+
+// UncacheTable frees a view's cached rows.
+func (c Catalog) UncacheTable(name string) {
+	c.session.command(&logical.UncacheTable{Name: tableName(name)})
+}
+
+// IsCached reports whether a view is cached.
+func (c Catalog) IsCached(name string) bool { return c.session.Table(name).IsCached() }
+
+// ClearCache frees all cached rows.
+func (c Catalog) ClearCache() { c.session.command(&logical.ClearCache{}) }
+
+// RefreshTable makes a view list its files again, after something else has changed them.
+func (c Catalog) RefreshTable(name string) {
+	c.session.command(&logical.RefreshTable{Name: tableName(name)})
+}
+
+// RefreshByPath drops the caches that read a path, and makes the views that do list their files again.
+func (c Catalog) RefreshByPath(path string) { c.session.engine().Refresh(path) }

@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"iter"
+	"reflect"
+
+	"gospark/engine/internal/encoder"
+)
+
+// Dataset is a DataFrame whose rows are values of T. It has every DataFrame method, and those that keep
+// the rows' type return a Dataset again. DataFrame.As and SparkSession.CreateDataset make one.
+type Dataset[T any] struct{ DataFrame }
+
+// As views the rows as values of T, and fails at once if they cannot be.
+//
+// Each field of a struct takes the column that its tag `spark:"name"` or else its own name
+// matches, ignoring case and underscores. Any other T takes the only column. NULL becomes
+// nil in a pointer, slice or map, and is an error in any other field.
+func (df DataFrame) As[T any]() Dataset[T] {
+	df.checkRowType(reflect.TypeFor[T]())
+	return Dataset[T]{df}
+}
+
+func (df DataFrame) checkRowType(t reflect.Type) { df.decoder(t) }
+
+// CreateDataset copies values into a Dataset. A struct's fields are its columns; any other T is one column, named "value".
+func (s *SparkSession) CreateDataset[T any](values []T) Dataset[T] {
+	return Dataset[T]{s.createTyped(values)}
+}
+
+// Encoder describes how values of a Go type become rows.
+type Encoder struct{ schema *StructType }
+
+// EncoderOf returns the Encoder of T.
+func EncoderOf[T any]() Encoder { return encoderOf(reflect.TypeFor[T]()) }
+
+func encoderOf(t reflect.Type) Encoder { return Encoder{must(encoder.SchemaOf(t))} }
+
+// Schema describes the columns that the values become.
+func (e Encoder) Schema() *StructType { return e.schema }
+
+// Collect runs the query, and returns all of its rows.
+func (ds Dataset[T]) Collect() []T {
+	var rows []T
+	ds.DataFrame.collectInto("collect", &rows)
+	return rows
+}
+
+// Take returns the first n rows.
+func (ds Dataset[T]) Take(n int) []T {
+	var rows []T
+	ds.DataFrame.Limit(n).collectInto("take", &rows)
+	return rows
+}
+
+// Head returns the first n rows, or one if n is left out.
+func (ds Dataset[T]) Head(n ...int) []T { return ds.Take(optional("Head", n, 1)) }
+
+// Tail returns the last n rows.
+func (ds Dataset[T]) Tail(n int) []T { return Dataset[T]{ds.DataFrame.last(n)}.Collect() }
+
+// First returns the first row. An empty Dataset is an error.
+func (ds Dataset[T]) First() T {
+	var rows []T
+	ds.DataFrame.firstInto(&rows)
+	return rows[0]
+}
+
+// ToLocalIterator gives the rows in order for a range loop, without holding them all. Each loop runs the query.
+func (ds Dataset[T]) ToLocalIterator() iter.Seq[T] {
+	return func(yield func(T) bool) {
+		var batch []T
+		ds.DataFrame.streamInto("toLocalIterator", &batch, func() bool {
+			for _, row := range batch {
+				if !yield(row) {
+					return false
+				}
+			}
+			return true
+		})
+	}
+}
+
+// Foreach calls f with each row, in order, on the caller's goroutine.
+func (ds Dataset[T]) Foreach(f func(T)) {
+	for row := range ds.ToLocalIterator() {
+		f(row)
+	}
+}
+
+// Filter keeps the rows for which a condition is true: a Column, SQL such as "age > 30", or a func(T) bool.
+func (ds Dataset[T]) Filter[C Column | string | func(T) bool](condition C) Dataset[T] {
+	return Dataset[T]{ds.DataFrame.Filter(condition)}
+}
+
+// Where is Filter.
+func (ds Dataset[T]) Where[C Column | string | func(T) bool](condition C) Dataset[T] {
+	return Dataset[T]{ds.DataFrame.Filter(condition)}
+}
+
+// RandomSplit deals each row to one of several Datasets, at random in proportion to weights. A seed may follow.
+func (ds Dataset[T]) RandomSplit(weights []float64, seed ...int) []Dataset[T] {
+	var splits []Dataset[T]
+	for _, split := range ds.DataFrame.RandomSplit(weights, seed...) {
+		splits = append(splits, Dataset[T]{split})
+	}
+	return splits
+}

@@ -1,0 +1,156 @@
+// Package config holds a session's settings under Spark's keys, and checks
+// them. It may import calendar, scheduler and plans.
+package config
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"gospark/engine/internal/scheduler"
+	"gospark/plans/conf"
+	"gospark/plans/sqlerr"
+)
+
+// MaxPartitions is the most partitions that may be asked for.
+const MaxPartitions = 100_000
+
+// Settings is a snapshot of all that the keys decide.
+type Settings struct {
+	conf.Settings
+	Pool                      scheduler.Config
+	DefaultFormat             string
+	PivotMaxValues            int
+	DisplayRows, DisplayWidth int
+}
+
+// Config is the settings of one session. It is safe for concurrent use.
+type Config struct {
+	notice func(string)
+
+	mu       sync.Mutex
+	set      map[string]string
+	settings Settings
+	noticed  map[string]bool
+}
+
+// New returns the default settings. notice is told, once each, of Spark settings that mean nothing here.
+func New(notice func(string)) *Config {
+	c := &Config{notice: notice, set: map[string]string{}, noticed: map[string]bool{}}
+	c.settings, _ = resolve(c.set)
+	return c
+}
+
+// Clone returns a Config that starts with the same settings.
+func (c *Config) Clone() *Config {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return &Config{notice: c.notice, set: maps.Clone(c.set), settings: c.settings, noticed: maps.Clone(c.noticed)}
+}
+
+// Settings returns the present snapshot.
+func (c *Config) Settings() Settings {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.settings
+}
+
+// Set changes a setting, or else nothing.
+func (c *Config) Set(name, value string) error {
+	ignored, err := classify(name, value)
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	changed := maps.Clone(c.set)
+	changed[name] = value
+	settings, err := resolve(changed)
+	if err == nil {
+		c.set, c.settings = changed, settings
+	}
+	tell := ignored && !c.noticed[name]
+	c.noticed[name] = true
+	c.mu.Unlock()
+	if tell {
+		c.notice("The setting " + name + " has no effect in Go-Spark.")
+	}
+	return err
+}
+
+// classify refuses what must not be set, and reports whether name is a key of Spark's that changes nothing.
+func classify(name, value string) (ignored bool, err error) {
+	only, isFixed := fixedValue(name)
+	switch lower := strings.ToLower(strings.TrimSpace(value)); {
+	case findKey(name) != nil, isFileOption(name):
+		return false, nil
+	case isFixed && strings.EqualFold(lower, only):
+		return false, nil
+	case isFixed:
+		return false, sqlerr.Unsupported("%s=%s, which would change answers. It is always %s", name, value, only)
+	case strings.HasPrefix(name, "spark.sql.legacy.") && !slices.Contains([]string{"false", "corrected", "exception"}, lower):
+		return false, sqlerr.Unsupported("%s=%s, which asks for the answers of an older Spark", name, value)
+	case name == "spark.remote":
+		return false, sqlerr.Unsupported("running on a Spark cluster")
+	case name == "", strings.HasPrefix(name, "gospark."):
+		return false, sqlerr.New("SQL_CONF_NOT_FOUND", "There is no setting %q. Conf().GetAll() lists those that there are.", name)
+	}
+	for _, key := range keys() {
+		if strings.EqualFold(key.name, name) {
+			return false, sqlerr.New("SQL_CONF_NOT_FOUND", "There is no setting %q. Did you mean %s?", name, key.name)
+		}
+	}
+	return strings.HasPrefix(name, "spark."), nil
+}
+
+// Unset gives a setting its default again. An empty name does so for all but those of the executors.
+func (c *Config) Unset(name string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.set, func(set, _ string) bool {
+		key := findKey(set)
+		return set == name || name == "" && (key == nil || !key.static)
+	})
+	c.settings, _ = resolve(c.set)
+}
+
+// Get returns what was set, or else the default, and reports whether there is either.
+func (c *Config) Get(name string) (string, bool) {
+	value, ok := c.All()[name]
+	if !ok {
+		return fixedValue(name)
+	}
+	return value, true
+}
+
+// Changed returns the settings that were set.
+func (c *Config) Changed() map[string]string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return maps.Clone(c.set)
+}
+
+// All returns the settings that were set, and the defaults of all others that have an effect.
+func (c *Config) All() map[string]string {
+	all, settings := c.Changed(), c.Settings()
+	for _, key := range keys() {
+		if _, set := all[key.name]; !set {
+			all[key.name] = key.value(&settings)
+		}
+	}
+	return all
+}
+
+// FileOptions adds to the options of a read or a write those that the session's settings stand for.
+func (c *Config) FileOptions(format string, writing bool, given map[string]string) map[string]string {
+	options, set := map[string]string{}, c.Changed()
+	for _, o := range fileOptions {
+		if value, ok := set[o.key]; ok && o.writing == writing && (o.formats == "" || slices.Contains(strings.Fields(o.formats), strings.ToLower(format))) {
+			options[o.option] = value
+		}
+	}
+	for name, value := range given {
+		options[strings.ToLower(name)] = value
+	}
+	return options
+}

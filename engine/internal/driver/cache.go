@@ -1,0 +1,157 @@
+package driver
+
+import (
+	"context"
+	"slices"
+
+	"gospark/engine/internal/backend"
+	"gospark/engine/internal/column"
+	exec "gospark/engine/internal/pending"
+	"gospark/plans/estimate"
+	"gospark/plans/expr"
+	"gospark/plans/logical"
+)
+
+// cached is an analyzed plan and the cache of its rows.
+type cached struct {
+	plan  logical.Plan
+	name  string
+	cache *exec.Cache
+}
+
+func (c *cluster) allCaches() []*cached {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.caches)
+}
+
+func matchCache(caches []*cached, plan logical.Plan) *cached {
+	if i := slices.IndexFunc(caches, func(c *cached) bool { return logical.SameResult(c.plan, plan) }); i >= 0 {
+		return caches[i]
+	}
+	return nil
+}
+
+func (c *cluster) findCache(plan logical.Plan) *cached { return matchCache(c.allCaches(), plan) }
+
+// Persist implements backend.Backend.
+func (s *Session) Persist(frame *logical.Frame) error { return s.cache(frame.Analyzed, "") }
+
+// Unpersist implements backend.Backend.
+func (s *Session) Unpersist(frame *logical.Frame) { s.uncache(frame.Analyzed) }
+
+// IsCached implements backend.Backend.
+func (s *Session) IsCached(frame *logical.Frame) bool { return s.findCache(frame.Analyzed) != nil }
+
+func (s *Session) cache(plan logical.Plan, name string) error {
+	if s.findCache(plan) != nil {
+		return nil
+	}
+	query, optimized, err := s.prepare("cache", plan, nil)
+	if err != nil {
+		return err
+	}
+	estimator := estimate.New()
+	size := logical.Statistics{Rows: estimator.Rows(optimized), Bytes: estimator.Bytes(optimized)}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if matchCache(s.caches, plan) == nil {
+		s.caches = append(s.caches, &cached{plan: plan, name: name, cache: exec.NewCache(query.Pool, query.Plan, query.Settings, size)})
+	}
+	return nil
+}
+
+// fill runs a cached plan, for no rows.
+func (s *Session) fill(ctx context.Context, plan logical.Plan) error {
+	query, _, err := s.prepare("cache", &logical.Project{Child: plan}, nil)
+	if err != nil {
+		return err
+	}
+	return query.Collect(ctx, func(*column.Batch) error { return nil })
+}
+
+func (s *Session) uncache(plan logical.Plan) {
+	s.dropCaches(func(c *cached) bool { return logical.SameResult(c.plan, plan) })
+}
+
+func (c *cluster) dropCaches(test func(*cached) bool) {
+	var dropped []*cached
+	c.mu.Lock()
+	c.caches = slices.DeleteFunc(c.caches, func(entry *cached) bool {
+		drop := test(entry)
+		if drop {
+			dropped = append(dropped, entry)
+		}
+		return drop
+	})
+	c.mu.Unlock()
+	for _, entry := range dropped {
+		entry.cache.Unpersist()
+	}
+}
+
+// useCaches puts a scan of its cache in place of each largest part of a plan that has one.
+func (c *cluster) useCaches(plan logical.Plan) logical.Plan {
+	caches := c.allCaches()
+	if len(caches) == 0 {
+		return plan
+	}
+	var replace func(logical.Plan) logical.Plan
+	replace = func(node logical.Plan) logical.Plan {
+		switch node.(type) {
+		case *logical.Frame, *logical.SubqueryAlias, *logical.Hint:
+			// What is below gives the same rows, and a hint must stay above its scan.
+		default:
+			if match := matchCache(caches, node); match != nil {
+				return scanCache(match.cache, node.Output())
+			}
+		}
+		return mapSubqueries(logical.MapChildren(node, replace), replace)
+	}
+	return replace(plan)
+}
+
+// scanCache reads a cache as the columns output, in which one may come twice.
+func scanCache(cache *exec.Cache, output []*expr.Attribute) logical.Plan {
+	scan := &logical.Relation{Source: cache, Attributes: slices.Clone(output)}
+	seen := expr.IDSet{}
+	for i, attribute := range output {
+		if seen.Has(attribute.ID) {
+			scan.Attributes[i] = expr.NewAttribute(attribute.Name, attribute.DataType, attribute.CanBeNull)
+		}
+		seen[attribute.ID] = struct{}{}
+	}
+	if len(seen) == len(output) {
+		return scan
+	}
+	return &logical.Project{List: expr.Exprs(output), Child: scan}
+}
+
+func mapSubqueries(node logical.Plan, f func(logical.Plan) logical.Plan) logical.Plan {
+	return logical.MapExpressions(node, func(e expr.Expr) expr.Expr {
+		return expr.TransformUp(e, func(e expr.Expr) expr.Expr {
+			subquery, ok := e.(*expr.Subquery)
+			if !ok {
+				return e
+			}
+			if mapped := f(subquery.Plan.(logical.Plan)); mapped != subquery.Plan {
+				subquery = new(*subquery)
+				subquery.Plan = mapped
+			}
+			return subquery
+		})
+	})
+}
+
+// Storage implements backend.Backend.
+func (s *Session) Storage() []backend.StorageInfo {
+	var infos []backend.StorageInfo
+	for _, c := range s.allCaches() {
+		info := c.cache.Info()
+		infos = append(infos, backend.StorageInfo{
+			Name: c.name, Columns: expr.SchemaOf(c.plan.Output()).FieldNames(),
+			Partitions: info.Partitions, Rows: info.Rows, Bytes: info.Bytes,
+		})
+	}
+	return infos
+}

@@ -1,0 +1,103 @@
+package driver
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gospark/engine/internal/backend"
+	"gospark/engine/internal/files"
+	"gospark/plans/expr"
+	"gospark/plans/logical"
+)
+
+func (s *Session) open(ctx context.Context, read *logical.Read) (logical.Plan, error) {
+	source, err := files.Open(ctx, files.ReadSpec{
+		Format: read.Format, Paths: read.Paths, Schema: read.Schema, Options: s.config.FileOptions(read.Format, false, read.Options),
+	}, s.config.Settings().Settings)
+	if err != nil {
+		return nil, err
+	}
+	return &logical.Relation{Source: source, Attributes: expr.AttributesOf(source.Schema())}, nil
+}
+
+// Write implements backend.Backend.
+func (s *Session) Write(ctx context.Context, frame *logical.Frame, to backend.Destination) error {
+	query, _, err := s.prepare("save", frame.Analyzed, nil)
+	if err != nil {
+		return err
+	}
+	spec := files.WriteSpec{
+		Format: to.Format, Path: to.Path, Mode: to.Mode, PartitionBy: to.PartitionBy, Options: s.config.FileOptions(to.Format, true, to.Options),
+	}
+	if err := files.Write(ctx, spec, expr.SchemaOf(frame.Analyzed.Output()), query.Settings, query.ForEachPartition); err != nil {
+		return err
+	}
+	s.Refresh(to.Path)
+	return nil
+}
+
+// Refresh implements backend.Backend.
+func (s *Session) Refresh(path string) {
+	s.dropCaches(func(c *cached) bool { return readsPath(c.plan, path) })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.epoch++
+	s.changed[canonicalPath(path)] = s.epoch
+}
+
+func (c *cluster) currentEpoch() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.epoch
+}
+
+// changedSince reports whether files that plan reads were written or refreshed after an epoch.
+func (c *cluster) changedSince(epoch int, plan logical.Plan) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for path, when := range c.changed {
+		if when > epoch && readsPath(plan, path) {
+			return true
+		}
+	}
+	return false
+}
+
+// readsPath reports whether plan reads path, something inside it, or a folder around it.
+func readsPath(plan logical.Plan, path string) bool {
+	path = canonicalPath(path)
+	return slices.ContainsFunc(fileSources(plan), func(source logical.Source) bool {
+		return slices.ContainsFunc(source.Describe().Paths, func(root string) bool {
+			root = canonicalPath(root)
+			return strings.HasPrefix(root, path) || strings.HasPrefix(path, root)
+		})
+	})
+}
+
+// canonicalPath gives the same text, with a separator at its end, for each way to write a path.
+func canonicalPath(path string) string {
+	path = strings.TrimPrefix(path, "file:")
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	return strings.TrimSuffix(path, "/") + "/"
+}
+
+// fileSources lists the files that a plan and its subqueries read.
+func fileSources(plan logical.Plan) []logical.Source {
+	var sources []logical.Source
+	var visit func(logical.Plan) logical.Plan
+	visit = func(node logical.Plan) logical.Plan {
+		if relation, ok := node.(*logical.Relation); ok && relation.Source.Describe().Kind == logical.FileSource {
+			sources = append(sources, relation.Source)
+		}
+		return mapSubqueries(logical.MapChildren(node, visit), visit)
+	}
+	visit(plan)
+	return sources
+}

@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"sync/atomic"
+
+	"gospark/engine/host"
+	"gospark/engine/internal/backend"
+	"gospark/engine/internal/config"
+	"gospark/engine/internal/driver"
+	"gospark/engine/internal/scheduler"
+	"gospark/plans/expr"
+	"gospark/plans/logical"
+	"gospark/plans/parser"
+)
+
+// SparkSession is where DataFrames come from. In a cell it is spark; a compiled program gets one from Builder.
+type SparkSession struct {
+	host    host.Host
+	config  *config.Config
+	backend backend.Backend
+}
+
+var activeSession atomic.Pointer[SparkSession]
+
+// Embed is for a program that runs cells. It makes the process's active session,
+// whose output goes to h, and whose actions stop when h's context is cancelled.
+func Embed(h host.Host) *SparkSession {
+	session := newSession(h)
+	activeSession.Store(session)
+	return session
+}
+
+func newSession(h host.Host) *SparkSession {
+	if h == nil {
+		panic(invalidArgument("The host is nil."))
+	}
+	settings := config.New(h.Notice)
+	return &SparkSession{host: h, config: settings, backend: driver.New(settings, h)}
+}
+
+// processHost is the host of a compiled program.
+type processHost struct{}
+
+func (processHost) Context() context.Context    { return context.Background() }
+func (processHost) Text(text string)            { fmt.Print(text) }
+func (processHost) Notice(text string)          { fmt.Fprintln(os.Stderr, text) }
+func (processHost) Display(bundle host.Bundle)  { fmt.Println(bundle["text/plain"]) }
+func (processHost) Progress(host.StageProgress) {}
+
+func (s *SparkSession) checked() *SparkSession {
+	if s == nil || s.backend == nil {
+		panic(invalidArgument("The SparkSession is nil or its zero value. Get one from Builder().GetOrCreate()."))
+	}
+	return s
+}
+
+func (s *SparkSession) engine() backend.Backend   { return s.checked().backend }
+func (s *SparkSession) output() host.Sink         { return s.checked().host }
+func (s *SparkSession) context() context.Context  { return s.checked().host.Context() }
+func (s *SparkSession) settings() config.Settings { return s.checked().config.Settings() }
+
+// NewSession returns a session with its own temporary views and a copy of the settings. It shares the executors and the cache.
+func (s *SparkSession) NewSession() *SparkSession {
+	settings := s.checked().config.Clone()
+	return &SparkSession{host: s.host, config: settings, backend: s.backend.NewSession(settings)}
+}
+
+// Stop frees the executors and the cache. The next action starts them again.
+func (s *SparkSession) Stop() { s.engine().Stop() }
+
+// Version is the version of Apache Spark whose answers Go-Spark gives.
+func (s *SparkSession) Version() string { return "4.1.2" }
+
+// String names the session's application and master.
+func (s *SparkSession) String() string {
+	return fmt.Sprintf("SparkSession(%s, %s)", s.Conf().Get("spark.app.name"), s.Conf().Get("spark.master"))
+}
+
+// SQL gives the DataFrame of a query. Any other statement, such as CREATE TEMP VIEW or SET, runs at once.
+//
+// The arguments are the values of the ? markers in order, or one map with those of the :name markers.
+// They are bound as values, and never become SQL text.
+func (s *SparkSession) SQL(text string, args ...any) DataFrame {
+	statement := &logical.SQLQuery{Text: text}
+	if entries, named := mapEntries(keywords{args: args}.at(0)); named && len(args) == 1 {
+		statement.Named = map[string]expr.Expr{}
+		for _, e := range entries {
+			statement.Named[argument[string]("SQL", e.key)] = asValue(e.value)
+		}
+	} else {
+		statement.Positional = asValues(args)
+	}
+	return s.newDataFrame(must(s.engine().SQL(s.context(), statement)))
+}
+
+// Table gives the DataFrame of a temporary view.
+func (s *SparkSession) Table(name string) DataFrame {
+	return s.newDataFrame(&logical.Table{Name: must(parser.TableName(name))})
+}
+
+// SQLStatement is one statement of a script: its Text, and the Offset in bytes at which that starts.
+type SQLStatement = parser.Piece
+
+// SplitSQL cuts a script at the semicolons outside strings and comments, and leaves out empty statements.
+func SplitSQL(script string) []SQLStatement { return parser.Split(script) }
+
+// JobInfo describes the work of one action.
+type JobInfo = scheduler.JobInfo
+
+// StageInfo describes one stage of a job.
+type StageInfo = scheduler.StageInfo
+
+// ExecutorInfo describes one executor.
+type ExecutorInfo = scheduler.ExecutorInfo
+
+// StorageInfo describes one cached DataFrame.
+type StorageInfo = backend.StorageInfo
+
+// Jobs describes the latest jobs, oldest first.
+func (s *SparkSession) Jobs() []JobInfo { return s.engine().Jobs() }
+
+// Executors describes each executor.
+func (s *SparkSession) Executors() []ExecutorInfo { return s.engine().Executors() }
+
+// Storage describes each cached DataFrame.
+func (s *SparkSession) Storage() []StorageInfo { return s.engine().Storage() }
