@@ -94,8 +94,11 @@ type fallible interface{ mayFail() bool }
 // MayFail reports whether evaluating e can raise an error. Such an expression
 // is never moved ahead of a filter, join or branch that guarded it.
 func MayFail(e Expr) bool {
-	return Any(e, func(node Expr) bool { f, ok := node.(fallible); return ok && f.mayFail() })
+	return Any(e, MayFailItself)
 }
+
+// MayFailItself is MayFail for one node, whatever its children do.
+func MayFailItself(e Expr) bool { f, ok := e.(fallible); return ok && f.mayFail() }
 
 // Volatile reports whether e can give different results for the same row.
 func Volatile(e Expr) bool {

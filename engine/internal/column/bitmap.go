@@ -1,6 +1,10 @@
 package column
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"gospark/engine/internal/simd"
+)
 
 // Bitmap has a bit for each row, lowest first, as Arrow's do. Bits past the
 // last row are unspecified.
@@ -38,15 +42,7 @@ func (b Bitmap) Count(rows int) int {
 // Selection lists the set bits among the first rows. It is never nil.
 func (b Bitmap) Selection(rows int, s *Scratch) []int32 {
 	selection := Alloc[int32](s, rows)
-	n := 0
-	for i := range Words(rows) {
-		word, base := b.word(i, rows), int32(i<<6)
-		for ; word != 0; word &= word - 1 {
-			selection[n] = base + int32(bits.TrailingZeros64(word))
-			n++
-		}
-	}
-	return selection[:n]
+	return selection[:simd.Selection(selection, b, rows)]
 }
 
 // Intersect returns the rows that are valid in both, nil meaning all. It may return a or b.
@@ -87,13 +83,7 @@ func (b Bitmap) take(rows []int32, s *Scratch) Bitmap {
 		return nil
 	}
 	taken := Bitmap(Alloc[uint64](s, Words(len(rows))))
-	for i := range taken {
-		var word uint64
-		for bit, row := range rows[i<<6 : min(i<<6+64, len(rows))] {
-			word |= b[row>>6] >> (uint(row) & 63) & 1 << (uint(bit) & 63)
-		}
-		taken[i] = word
-	}
+	simd.Lookup(taken, simd.Of(rows), b)
 	return taken
 }
 

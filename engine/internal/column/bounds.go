@@ -3,6 +3,7 @@ package column
 import (
 	"math"
 
+	"gospark/engine/internal/simd"
 	"gospark/plans/types"
 )
 
@@ -29,8 +30,24 @@ func (v *Vector) Bounds(s *Scratch) (low, high int64) {
 	return v.exactBounds(s)
 }
 
+// LooseBounds is Bounds at little cost: what lies under nulls, or unused in a dictionary, may widen them.
+func (v *Vector) LooseBounds() (low, high int64) {
+	switch {
+	case v.Bounded:
+		return v.Min, v.Max
+	case v.Base != nil:
+		return v.Base.LooseBounds()
+	case v.Len == 0:
+		return 0, 0
+	}
+	return simd.MinMax(v.Integers())
+}
+
 // exactBounds gives zeros for a vector without values.
 func (v *Vector) exactBounds(s *Scratch) (low, high int64) {
+	if v.Valid == nil && v.Encoding == Flat && v.Len > 0 {
+		return simd.MinMax(v.Integers())
+	}
 	low, high = math.MaxInt64, math.MinInt64
 	for row, value := range v.Int64s(s) {
 		if v.Valid == nil || v.Valid.Get(row) {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"gospark/engine/internal/simd"
 	"gospark/plans/types"
 )
 
@@ -14,6 +15,9 @@ import (
 func (v *Vector) Flatten(s *Scratch) *Vector {
 	if v.Encoding == Flat {
 		return v
+	}
+	if v.Class() == Bools {
+		return s.Vector(&Vector{Type: v.Type, Len: v.Len, Valid: v.Valid, Bits: v.Bools(s)})
 	}
 	flat := v.Base.Take(v.Codes(s), s)
 	flat.Type, flat.Valid = v.Type, v.Valid
@@ -42,8 +46,15 @@ func convert[To, From Integer | float32 | float64](to []To, from []From) {
 	}
 }
 
+// Integers views the integers or codes in Data.
+func (v *Vector) Integers() simd.Ints { return simd.Ints{Data: v.Data[:v.Len*v.Width], Width: v.Width} }
+
 // readIntegers converts the integers in v.Data to the width of to.
 func readIntegers[T Integer](to []T, v *Vector) {
+	if wider := simd.Of(to); wider.Width > v.Width {
+		simd.Widen(wider, v.Integers())
+		return
+	}
 	switch v.Width {
 	case 1:
 		convert(to, Raw[int8](v))
@@ -118,7 +129,12 @@ func (v *Vector) Bools(s *Scratch) Bitmap {
 	if v.Encoding == Constant {
 		return s.Bitmap(v.Len, v.Base.Bits.Get(0))
 	}
-	return v.Flatten(s).Bits
+	if v.Encoding == Flat {
+		return v.Bits
+	}
+	bits := Alloc[uint64](s, Words(v.Len))
+	simd.Lookup(bits, v.Integers(), v.Base.Bits)
+	return bits
 }
 
 // Locate returns the flat vector, and the row of it, that holds a row's value.

@@ -1,5 +1,5 @@
 // Package eval compiles resolved expressions to programs of vector kernels. It
-// may import column, simd and plans.
+// may import cast, decimal, calendar, column, simd and plans.
 package eval
 
 import (
@@ -18,7 +18,8 @@ type Env struct {
 }
 
 // Kernel computes a function over rows rows. Its arguments are that long and
-// of any encoding; its result may live in s. One goroutine calls it, so it may keep state.
+// of any encoding; its result stays valid until s is reset, though it may be
+// called again before that. One goroutine calls it, so it may keep state.
 type Kernel func(args []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error)
 
 // Scalar is an expr.Function that gives one value for each row.
@@ -27,6 +28,15 @@ type Kernel func(args []*column.Vector, rows int, s *column.Scratch) (*column.Ve
 // of constant and dictionary arguments, so kernels need no such shortcuts of their own.
 type Scalar interface {
 	NewKernel(call *expr.Call, env *Env) (Kernel, error)
+}
+
+// Lambda evaluates a lambda's body once for each of parents, which are rows of
+// the running kernel's arguments. params are as long as parents; the lambda ignores those it does not declare.
+type Lambda func(parents []int32, s *column.Scratch, params ...*column.Vector) (*column.Vector, error)
+
+// HigherOrder is a Scalar whose calls have lambdas. The kernel's arguments are the rest.
+type HigherOrder interface {
+	NewLambdaKernel(call *expr.Call, lambdas []Lambda) (Kernel, error)
 }
 
 // Generated holds the rows that a generator gives for a batch.

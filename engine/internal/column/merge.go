@@ -1,0 +1,134 @@
+package column
+
+import (
+	"math"
+
+	"gospark/plans/sqlerr"
+	"gospark/plans/types"
+)
+
+// MaxElements is the most elements that the lists of one vector hold together.
+const MaxElements = 1 << 28
+
+// ElementCount returns n. It panics, as running out of memory does, past MaxElements.
+func ElementCount(n int) int {
+	if n > MaxElements {
+		panic(sqlerr.Unsupported("more than %d array or map elements in one batch of one column", MaxElements))
+	}
+	return n
+}
+
+// Part is some rows of a vector being merged: row i of Values goes to row Rows[i].
+type Part struct {
+	Rows   []int32
+	Values *Vector
+}
+
+// Merge returns a flat vector made of parts that do not overlap. Rows that no part has are null.
+func Merge(t types.DataType, rows int, parts []Part, s *Scratch) *Vector {
+	var merged *Vector
+	switch class := ClassOf(t); {
+	case class == Bools:
+		merged = OfBools(mergeBits(rows, parts, s, func(v *Vector) Bitmap { return v.Bools(s) }), rows, nil, s)
+	case class == Floats:
+		merged = Of(t, scatter(Alloc[float64](s, rows), parts, s, (*Vector).Float64s), nil, s)
+	case class == Strings:
+		merged = OfStrings(t, scatter(s.Strings(rows), parts, s, (*Vector).Strings), nil, s)
+	case class == Lists:
+		merged = mergeLists(t, rows, parts, s)
+	case class == Structs:
+		merged = s.Vector(&Vector{Len: rows, Children: mergeChildren(t, rows, parts, s)})
+	default:
+		merged = mergeIntegers(t, rows, parts, s)
+	}
+	merged.Type = t
+	for _, part := range parts {
+		if rows -= len(part.Rows); part.Values.Valid != nil {
+			rows = math.MaxInt
+		}
+	}
+	if rows > 0 {
+		merged.Valid = mergeBits(merged.Len, parts, s, func(v *Vector) Bitmap { return v.Valid })
+	}
+	return merged
+}
+
+// Chain returns the rows of vectors, one vector after another. Unlike Concat, it copies no strings.
+func Chain(t types.DataType, vectors []*Vector, s *Scratch) *Vector {
+	parts, rows := make([]Part, len(vectors)), 0
+	for i, v := range vectors {
+		parts[i] = Part{Rows: s.Sequence(rows, ElementCount(rows+v.Len)), Values: v}
+		rows += v.Len
+	}
+	return Merge(t, rows, parts, s)
+}
+
+func scatter[T any](out []T, parts []Part, s *Scratch, read func(*Vector, *Scratch) []T) []T {
+	clear(out)
+	for _, part := range parts {
+		if part.Values.Encoding == Constant {
+			value := read(part.Values.Base, s)[0]
+			for _, row := range part.Rows {
+				out[row] = value
+			}
+			continue
+		}
+		values := read(part.Values, s)[:len(part.Rows)]
+		for i, row := range part.Rows {
+			out[row] = values[i]
+		}
+	}
+	return out
+}
+
+// mergeBits takes a nil bitmap for one with every bit set.
+func mergeBits(rows int, parts []Part, s *Scratch, read func(*Vector) Bitmap) Bitmap {
+	merged := s.Bitmap(rows, false)
+	for _, part := range parts {
+		bits := read(part.Values)
+		for i, row := range part.Rows {
+			merged[row>>6] |= uint64(bit(bits == nil || bits.Get(i))) << (uint(row) & 63)
+		}
+	}
+	return merged
+}
+
+func mergeIntegers(t types.DataType, rows int, parts []Part, s *Scratch) *Vector {
+	bounded, low, high := len(parts) > 0, int64(math.MaxInt64), int64(math.MinInt64)
+	for _, part := range parts {
+		v := part.Values
+		if !v.IsNarrow() {
+			return Of(t, scatter(Alloc[types.Int128](s, rows), parts, s, (*Vector).Int128s), nil, s)
+		}
+		bounded, low, high = bounded && v.Bounded, min(low, v.Min), max(high, v.Max)
+	}
+	merged := Of(t, scatter(Alloc[int64](s, rows), parts, s, (*Vector).Int64s), nil, s)
+	merged.Bounded, merged.Min, merged.Max = bounded, low, high
+	return merged
+}
+
+func mergeLists(t types.DataType, rows int, parts []Part, s *Scratch) *Vector {
+	spans, elements, total := Alloc[Span](s, rows), make([]Part, len(parts)), 0
+	clear(spans)
+	for i, part := range parts {
+		packed := part.Values.Packed(s)
+		for k, row := range part.Rows {
+			spans[row] = Span{Start: int32(total) + packed.Spans[k].Start, Len: packed.Spans[k].Len}
+		}
+		end := ElementCount(total + packed.Children[0].Len)
+		elements[i], total = Part{Rows: s.Sequence(total, end), Values: packed}, end
+	}
+	return s.Vector(&Vector{Len: rows, Spans: spans, Children: mergeChildren(t, total, elements, s)})
+}
+
+func mergeChildren(t types.DataType, rows int, parts []Part, s *Scratch) []*Vector {
+	childTypes := types.Children(t)
+	children, childParts := s.Vectors(len(childTypes)), make([]Part, len(parts))
+	for i, childType := range childTypes {
+		for k, part := range parts {
+			childParts[k] = Part{Rows: part.Rows, Values: part.Values.Flatten(s).Children[i]}
+		}
+		children[i] = Merge(childType, rows, childParts, s)
+	}
+	return children
+}

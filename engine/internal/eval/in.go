@@ -1,0 +1,105 @@
+package eval
+
+import (
+	"slices"
+
+	"gospark/engine/internal/column"
+	"gospark/plans/expr"
+	"gospark/plans/types"
+)
+
+// maxShortList is the longest list of numbers for which a test of each beats one look-up.
+const maxShortList = 16
+
+// compileIn makes a set of a list of literals, and a chain of equalities of any other.
+func (c *compiler) compileIn(e *expr.In) (*node, error) {
+	if !slices.ContainsFunc(e.List, func(item expr.Expr) bool { _, ok := item.(*expr.Literal); return !ok }) {
+		return c.shared(e, []expr.Expr{e.Value})
+	}
+	var anyEqual expr.Expr = expr.NewLiteral(false, types.Boolean)
+	for _, item := range e.List {
+		anyEqual = &expr.Or{Left: anyEqual, Right: &expr.Comparison{Op: expr.Eq, Left: e.Value, Right: item}}
+	}
+	return c.compile(anyEqual)
+}
+
+// membership gives the rows of v that are in a set.
+type membership func(v *column.Vector, s *column.Scratch) column.Bitmap
+
+func buildIn(n *node, e *expr.In) {
+	var values []types.Value
+	var keys []int64
+	for _, item := range e.List {
+		if value := item.(*expr.Literal).Value; value != nil {
+			values = append(values, value)
+			if key, ok := keyOf(value); ok {
+				keys = append(keys, key)
+			}
+		}
+	}
+	var contains membership
+	name, t := "in_set", e.Value.Type()
+	switch class := column.ClassOf(t); {
+	case len(keys) == len(values) && len(keys) <= maxShortList:
+		name, contains, n.swift = "in_list", shortList(keys), true
+	case class == column.Ints:
+		contains = setOf(keys, (*column.Vector).Int64s)
+	case class == column.Strings:
+		contains = setOf(column.FromValues(t, values...).Strings(new(column.Scratch)), (*column.Vector).Strings)
+	default:
+		contains = setOf(sortKeys(column.FromValues(t, values...), new(column.Scratch)), sortKeys)
+	}
+	hasNull := len(values) < len(e.List)
+	n.use(name, func(args []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error) {
+		found, valid := contains(args[0], s), args[0].Valid
+		if hasNull {
+			valid = column.Intersect(valid, found, rows, s)
+		}
+		return column.OfBools(found, rows, valid, s), nil
+	})
+}
+
+// shortList tests each run of consecutive keys as a range.
+func shortList(keys []int64) membership {
+	slices.Sort(keys)
+	var runs []interval
+	for _, key := range slices.Compact(keys) {
+		if last := len(runs) - 1; last >= 0 && runs[last].high == key-1 {
+			runs[last].high = key
+		} else {
+			runs = append(runs, interval{key, key})
+		}
+	}
+	return func(v *column.Vector, s *column.Scratch) column.Bitmap {
+		found := s.Bitmap(v.Len, false)
+		v = v.Flatten(s)
+		for _, run := range runs {
+			for i, word := range run.test(v, s) {
+				found[i] |= word
+			}
+		}
+		return found
+	}
+}
+
+func setOf[T comparable](items []T, read func(*column.Vector, *column.Scratch) []T) membership {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return func(v *column.Vector, s *column.Scratch) column.Bitmap {
+		values := read(v, s)
+		return column.Test(v.Len, v.Valid, s, func(row int) bool { return set[values[row]] })
+	}
+}
+
+// sortKeys gives strings that are equal where the rows of v are.
+func sortKeys(v *column.Vector, s *column.Scratch) []string {
+	keys := s.Strings(v.Len)
+	var key []byte
+	for row := range keys {
+		key = column.AppendKey(key[:0], v, row)
+		keys[row] = s.String(key)
+	}
+	return keys
+}

@@ -1,0 +1,120 @@
+package eval
+
+import (
+	"gospark/engine/internal/column"
+	"gospark/plans/expr"
+	"gospark/plans/types"
+)
+
+// Program computes expressions over batches. It belongs to one goroutine.
+type Program struct {
+	*machine
+	roots []*node
+}
+
+// Compile prepares resolved expressions over the columns input.
+func Compile(exprs []expr.Expr, input []*expr.Attribute, env *Env) (*Program, error) {
+	c := newCompiler(input, env)
+	roots, err := c.compileAll(exprs)
+	if err != nil {
+		return nil, err
+	}
+	return &Program{machine: c.machine, roots: roots}, nil
+}
+
+// Run gives each expression's values for the selected rows of b.
+func (p *Program) Run(b *column.Batch, s *column.Scratch) ([]*column.Vector, error) {
+	p.start(b, s)
+	results := s.Vectors(len(p.roots))
+	for i, root := range p.roots {
+		var err error
+		if results[i], err = p.value(root); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+// Listing names the program's kernels in the order that they run.
+func (p *Program) Listing() []string { return listing(p.roots, false) }
+
+// Constant evaluates an expression that reads no column.
+func Constant(e expr.Expr, env *Env) (types.Value, error) {
+	if literal, ok := e.(*expr.Literal); ok {
+		return literal.Value, nil
+	}
+	p, err := Compile([]expr.Expr{e}, nil, env)
+	if err != nil {
+		return nil, err
+	}
+	p.start(&column.Batch{Rows: 1}, new(column.Scratch))
+	v, err := p.value(p.roots[0])
+	if err != nil {
+		return nil, err
+	}
+	return v.Value(0), nil
+}
+
+// Filter tests a condition over batches. It belongs to one goroutine.
+type Filter struct {
+	*machine
+	conjuncts []*node
+}
+
+// CompileFilter prepares a resolved condition over the columns input.
+func CompileFilter(condition expr.Expr, input []*expr.Attribute, env *Env) (*Filter, error) {
+	c := newCompiler(input, env)
+	conjuncts, err := c.compileAll(operands[*expr.And](condition, nil))
+	if err != nil {
+		return nil, err
+	}
+	return &Filter{machine: c.machine, conjuncts: swiftFirst(fuseRanges(conjuncts))}, nil
+}
+
+// Select returns b with only those of its selected rows for which the condition is true.
+func (f *Filter) Select(b *column.Batch, s *column.Scratch) (*column.Batch, error) {
+	f.start(b, s)
+	// Rows that fail stay in the frame, cleared in live, until a conjunct is better off without them.
+	var live column.Bitmap
+	for _, conjunct := range f.conjuncts {
+		if live != nil && !f.ignoresGuard(conjunct, live.Count(f.rows())) {
+			f.enter(live.Selection(f.rows(), s), s)
+			live = nil
+		}
+		if f.rows() == 0 {
+			break
+		}
+		v, err := f.value(conjunct)
+		if err != nil {
+			return nil, err
+		}
+		live = column.Intersect(live, truth(v, s), v.Len, s)
+	}
+	if live != nil && live.Count(f.rows()) < f.rows() {
+		f.enter(live.Selection(f.rows(), s), s)
+	}
+	if f.rows() == b.Len() {
+		return b, nil
+	}
+	return &column.Batch{Columns: b.Columns, Rows: b.Rows, Sel: f.origins(f.depth(), 0)}, nil
+}
+
+// Listing names the filter's kernels in the order that they run.
+func (f *Filter) Listing() []string { return listing(f.conjuncts, true) }
+
+// swiftFirst moves the swift conjuncts ahead of slower ones, but none across one that may fail or is volatile.
+func swiftFirst(conjuncts []*node) []*node {
+	ordered := make([]*node, 0, len(conjuncts))
+	var slow []*node
+	for _, n := range conjuncts {
+		switch {
+		case n.needsGuard():
+			ordered, slow = append(append(ordered, slow...), n), nil
+		case n.cheap():
+			ordered = append(ordered, n)
+		default:
+			slow = append(slow, n)
+		}
+	}
+	return append(ordered, slow...)
+}

@@ -1,0 +1,18 @@
+package simd
+
+import "math"
+
+// Without assembly, each fast loop leaves every row to its twin.
+
+func fastRange([]uint64, Ints, int64, int64) int               { return 0 }
+func fastFloatRange([]uint64, []float64, float64, float64) int { return 0 }
+func fastLess([]uint64, Ints, Ints) int                        { return 0 }
+func fastEqual([]uint64, Ints, Ints) int                       { return 0 }
+func fastLookup([]uint64, Ints, []uint64) int                  { return 0 }
+func fastSelection([]int32, []uint64) (done, count int)        { return 0, 0 }
+func fastMinMax(Ints) (done int, low, high int64)              { return 0, math.MaxInt64, math.MinInt64 }
+func fastWiden(Ints, Ints) int                                 { return 0 }
+func fastAffine([]int64, Ints, int64, int64) int               { return 0 }
+func fastSum([]int64, []int64, Ints, int64) int                { return 0 }
+func fastProduct([]int64, Ints, Ints, int64, int64) int        { return 0 }
+func fastFloats(FloatOp, []float64, []float64, []float64) int  { return 0 }
