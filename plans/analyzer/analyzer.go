@@ -127,6 +127,11 @@ func (b *binder) enter() {
 
 func (b *binder) leave() { b.depth-- }
 
+// renew copies a resolved plan under new column IDs, and counts its nodes towards the query's.
+func (b *binder) renew(p logical.Plan) logical.Plan {
+	return logical.Renew(p, func() { b.enter(); b.leave() })
+}
+
 // key is what two names that mean the same have in common.
 func (b *binder) key(name string) string {
 	if b.env.Settings.CaseSensitive {

@@ -138,15 +138,15 @@ func (e *Estimator) describeList(list []expr.Expr, rows float64) float64 {
 }
 
 func (e *Estimator) describeExpand(p *logical.Expand, input float64) float64 {
-	rows := e.describeUnknown(p.Attributes, input*float64(len(p.Projections)))
+	sets := float64(len(p.Projections))
 	for i, attribute := range p.Attributes {
 		if _, isConstant := p.Projections[0][i].(*expr.Literal); isConstant {
-			e.columns[attribute.ID].distinct = float64(len(p.Projections))
+			e.describeUnknown(p.Attributes[i:i+1], sets)
 		} else if source := e.column(p.Projections[0][i]); source.table != nil {
 			e.columns[attribute.ID] = source
 		}
 	}
-	return rows
+	return input * sets
 }
 
 // describeUnion widens the first input's columns, whose IDs the union's have.

@@ -41,6 +41,9 @@ func extractCommonExpressions(_ *optimizer, p logical.Plan) logical.Plan {
 		return p
 	}
 	child := p.Children()[0]
+	if project, ok := child.(*logical.Project); ok && all(project.List, isColumn) {
+		child = project.Child
+	}
 	list := append(expr.Exprs(expr.References(rewritten.Expressions()...).Keep(child.Output())), common.extracted...)
 	return withChild(rewritten, &logical.Project{List: list, Child: child})
 }

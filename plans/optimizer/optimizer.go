@@ -31,7 +31,7 @@ type Rewrite struct {
 	Before, After logical.Plan
 }
 
-// Optimize rewrites a resolved plan. The result has the same columns by
+// Optimize rewrites a resolved plan, in which no two nodes define one column ID. The result has the same columns by
 // position, though their names and IDs may differ.
 func Optimize(plan logical.Plan, env Environment) (logical.Plan, error) {
 	o := &optimizer{Environment: env}

@@ -29,8 +29,11 @@ func reorderUnder(p logical.Plan, estimator *estimate.Estimator) logical.Plan {
 	g.inputs = inputs
 	g.connect()
 	best := g.search()
-	if g.price(written); !inputsChanged && !best.clearlyBeats(written) {
-		return p
+	// The margin keeps an order from changing for a difference that estimates cannot show.
+	if g.price(written); best.cost > 0.9*written.cost && best.crossJoins >= written.crossJoins {
+		if best = written; !inputsChanged && !g.hasKeylessJoin {
+			return p
+		}
 	}
 	return projected(g.build(best), p.Output())
 }
@@ -52,7 +55,9 @@ type joinGraph struct {
 	estimator *estimate.Estimator
 	inputs    []logical.Plan
 	joins     int
-	tests     []joinTest
+	// hasKeylessJoin says that some join, as written, has no equality, though others may imply one for it.
+	hasKeylessJoin bool
+	tests          []joinTest
 	// classes are the sets of columns that equalities make equal.
 	classes []joinClass
 }
@@ -92,9 +97,14 @@ func (g *joinGraph) gather(p logical.Plan) *joinTree {
 	g.joins++
 	tree := &joinTree{left: g.gather(join.Left), right: g.gather(join.Right)}
 	tree.inputs = tree.left.inputs | tree.right.inputs
+	keyless := true
 	for _, conjunct := range expr.Conjuncts(join.Condition) {
 		g.tests = append(g.tests, joinTest{conjunct: conjunct, needs: tree.inputs})
+		if test, ok := conjunct.(*expr.Comparison); ok && test.Op == expr.Eq {
+			keyless = false
+		}
 	}
+	g.hasKeylessJoin = g.hasKeylessJoin || keyless
 	return tree
 }
 

@@ -22,11 +22,6 @@ const (
 	maxExhaustiveInputs = 10
 )
 
-// clearlyBeats leaves a margin, so that an order is not changed for a difference that estimates cannot show.
-func (t *joinTree) clearlyBeats(other *joinTree) bool {
-	return t.crossJoins < other.crossJoins || t.cost < 0.9*other.cost
-}
-
 // price fills in the estimates of a tree that gather made.
 func (g *joinGraph) price(tree *joinTree) {
 	if tree.left == nil {

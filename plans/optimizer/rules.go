@@ -31,7 +31,6 @@ func normalization() batch {
 	return batch{rules: []rule{
 		{"RemoveMarkers", everywhere(removeMarkers), true},
 		{"PullOutGroupingKeys", everywhere(pullOutGroupingKeys), true},
-		{"SeparateColumns", separateColumns, true},
 		{"ReplaceSetOperations", everywhere(replaceSetOperations), true},
 		{"ReplaceDeduplicate", everywhere(replaceDeduplicate), true},
 		{"RewriteSubqueries", everywhere(rewriteSubqueries), true},

@@ -142,6 +142,9 @@ func extended(child logical.Plan, aliases ...expr.Expr) logical.Plan {
 	return &logical.Project{List: append(expr.Exprs(child.Output()), aliases...), Child: child}
 }
 
+// renewed copies p under new column IDs, so that it can stand in one plan with p.
+func renewed(p logical.Plan) logical.Plan { return logical.Renew(p, func() {}) }
+
 func withChild(p, child logical.Plan) logical.Plan {
 	return logical.MapChildren(p, func(logical.Plan) logical.Plan { return child })
 }

@@ -18,13 +18,13 @@ func (p *planner) aggregate(node *logical.Aggregate) planned {
 	distinct := slices.DeleteFunc(slices.Clone(functions), func(f physical.AggregateFunction) bool { return !f.Call.Distinct })
 	hasNoPartial := slices.ContainsFunc(functions, func(f physical.AggregateFunction) bool { return len(f.State) == 0 })
 	switch {
-	case in.layout.clusters(keys), hasNoPartial, !shareArguments(distinct):
+	case len(keys) > 0 && in.layout.clusters(keys), hasNoPartial, !shareArguments(distinct):
 		return p.aggregateStep(p.clustered(in, keys), keys, inMode(functions, physical.Complete), list)
 	case len(distinct) > 0:
 		in, functions = p.deduplicate(in, keys, functions, distinct[0].Call.Args)
-		in = p.aggregateStep(in, keys, functions, nil)
+		in = p.partialStep(in, keys, functions)
 	default:
-		in = p.aggregateStep(in, keys, inMode(functions, physical.Partial), nil)
+		in = p.partialStep(in, keys, inMode(functions, physical.Partial))
 	}
 	return p.aggregateStep(p.clustered(in, keys), keys, inMode(functions, physical.Final), list)
 }
@@ -56,7 +56,7 @@ func splitAggregates(list []expr.Expr) (functions aggregateFunctions, rewritten 
 		return function.Result
 	}
 	rewritten, _ = expr.MapSlice(list, func(item expr.Expr) expr.Expr { return expr.Replace(item, result) })
-	return functions, slices.Grow(rewritten, 1)
+	return functions, rewritten
 }
 
 // shareArguments reports whether one grouping by their arguments deduplicates the input of all these functions.
@@ -82,9 +82,9 @@ func (p *planner) deduplicate(in planned, keys []expr.Expr, functions aggregateF
 		}
 	}
 	plain := slices.DeleteFunc(slices.Clone(functions), func(f physical.AggregateFunction) bool { return f.Call.Distinct })
-	in = p.aggregateStep(in, wider, inMode(plain, physical.Partial), nil)
+	in = p.partialStep(in, wider, inMode(plain, physical.Partial))
 	if wider = expr.Exprs(expr.ToAttributes(wider)); !in.layout.clusters(wider) {
-		in = p.aggregateStep(p.clustered(in, wider), wider, inMode(plain, physical.PartialMerge), nil)
+		in = p.partialStep(p.clustered(in, wider), wider, inMode(plain, physical.PartialMerge))
 	}
 	next := inMode(functions, physical.PartialMerge)
 	for i, function := range next {
@@ -103,7 +103,12 @@ func inMode(functions aggregateFunctions, mode physical.AggregateMode) aggregate
 	return functions
 }
 
-// aggregateStep adds one operator. With a nil list it gives its keys and states.
+// partialStep adds an operator that gives its keys and its functions' states.
+func (p *planner) partialStep(in planned, keys []expr.Expr, functions aggregateFunctions) planned {
+	grouped := (&physical.Aggregate{Keys: keys, Functions: functions}).Grouped()
+	return p.aggregateStep(in, keys, functions, expr.Exprs(grouped))
+}
+
 func (p *planner) aggregateStep(in planned, keys []expr.Expr, functions aggregateFunctions, list []expr.Expr) planned {
 	step := &physical.Aggregate{Sorted: p.settings.SortAggregate, Keys: keys, Functions: functions, List: list}
 	if step.Sorted {
@@ -113,8 +118,5 @@ func (p *planner) aggregateStep(in planned, keys []expr.Expr, functions aggregat
 		in.order = nil
 	}
 	step.Unary = in.unary()
-	if list == nil {
-		step.List = expr.Exprs(step.Grouped())
-	}
-	return in.through(step, keys).through(step, step.List)
+	return in.through(step, keys).through(step, list)
 }
