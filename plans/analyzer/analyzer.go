@@ -20,7 +20,7 @@ const (
 	// MaxDepth is the most expressions and plan nodes inside one another.
 	MaxDepth = 20_000
 	// MaxNodes is the most expressions and plan nodes, once views and CTEs are written out.
-	MaxNodes = 5_000_000
+	MaxNodes = 2_000_000
 )
 
 // Environment is what a plan's names refer to.

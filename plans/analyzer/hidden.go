@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"maps"
 	"slices"
 
 	"gospark/plans/expr"
@@ -40,8 +41,10 @@ func (s *scope) columnsBelow() []*columnSet {
 func mergedKeys(plans ...logical.Plan) []*expr.Attribute {
 	var keys []*expr.Attribute
 	for _, p := range plans {
-		if project, ok := p.(*logical.Project); ok && project.MergesKeys {
-			keys = append(keys, without(project.Child.Output(), expr.SetOf(project.Output()))...)
+		if project, ok := p.(*logical.Project); ok && project.MergedKeys != nil {
+			keys = append(keys, slices.DeleteFunc(slices.Clone(project.Child.Output()), func(column *expr.Attribute) bool {
+				return !slices.Contains(project.MergedKeys, column.ID)
+			})...)
 		}
 		if join, ok := p.(*logical.Join); ok {
 			keys = append(keys, join.Type.Output(mergedKeys(join.Left), mergedKeys(join.Right), nil)...)
@@ -70,10 +73,7 @@ func carry(p logical.Plan, wanted expr.IDSet) logical.Plan {
 	case *logical.Frame:
 		return analyzedFrame(p.ID, carry(p.Child, wanted))
 	case *logical.Project:
-		missing := expr.IDSet{}
-		for id := range wanted {
-			missing[id] = struct{}{}
-		}
+		missing := maps.Clone(wanted)
 		for _, item := range p.List {
 			delete(missing, expr.ColumnID(item))
 		}
@@ -81,7 +81,7 @@ func carry(p logical.Plan, wanted expr.IDSet) logical.Plan {
 			return p
 		}
 		child := carry(p.Child, missing)
-		return &logical.Project{List: slices.Concat(p.List, expr.Exprs(missing.Keep(child.Output()))), Child: child, MergesKeys: p.MergesKeys}
+		return &logical.Project{List: slices.Concat(p.List, expr.Exprs(missing.Keep(child.Output()))), Child: child, MergedKeys: p.MergedKeys}
 	}
 	if is[*logical.Join](p) || passesColumns(p) {
 		return logical.MapChildren(p, func(child logical.Plan) logical.Plan { return carry(child, wanted) })

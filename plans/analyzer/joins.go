@@ -81,7 +81,11 @@ func (b *binder) usingJoin(p *logical.UsingJoin) logical.Plan {
 		}
 	}
 	join.Condition = expr.Conjunction(conditions)
-	return &logical.Project{List: append(keys, expr.Exprs(without(output, merged))...), Child: join, MergesKeys: true}
+	project := &logical.Project{List: append(keys, expr.Exprs(without(output, merged))...), Child: join}
+	for _, key := range without(merged.Keep(output), expr.SetOf(expr.ToAttributes(keys))) {
+		project.MergedKeys = append(project.MergedKeys, key.ID)
+	}
+	return project
 }
 
 func usingKey(side *columnSet, name, sideName string) *expr.Attribute {

@@ -27,7 +27,7 @@ func (b *binder) extract(child, key expr.Expr) expr.Expr {
 			return b.getField(child, element, name)
 		}
 		if kind := key.Type().Kind(); !kind.IsIntegral() {
-			if kind != types.Null && kind != types.String {
+			if kind != types.Null {
 				check(expr.UnexpectedInputIn(item, 1, "INTEGRAL"))
 			}
 			item.Key = cast(key, types.Integer)

@@ -103,9 +103,7 @@ func comparison(e *expr.Comparison) expr.Expr {
 	if !ok {
 		check(differentTypes(e))
 	}
-	if isEquality := e.Op <= expr.EqNullSafe; !isEquality || common != types.CalendarInterval {
-		checkOrderable(e, common)
-	}
+	checkOrderable(e, common)
 	return &expr.Comparison{Op: e.Op, Left: cast(e.Left, common), Right: cast(e.Right, common)}
 }
 

@@ -82,8 +82,12 @@ func (e *Arithmetic) WithChildren(c []Expr) Expr {
 	return &n
 }
 func (e *Arithmetic) Type() types.DataType { return e.Result }
-func (e *Arithmetic) Nullable() bool       { return e.Try || e.divides() || anyNullable(e.Left, e.Right) }
 func (e *Arithmetic) divides() bool        { return e.Op >= Divide && e.Op <= Remainder }
+
+func (e *Arithmetic) Nullable() bool {
+	_, givesInterval := e.Result.(types.IntervalType)
+	return e.Try || e.divides() && !givesInterval || anyNullable(e.Left, e.Right)
+}
 
 func (e *Arithmetic) mayFail() bool {
 	if e.Try || e.Op >= BitwiseAnd {
@@ -220,8 +224,12 @@ type GetItem struct{ Child, Key Expr }
 
 func (e *GetItem) Children() []Expr           { return []Expr{e.Child, e.Key} }
 func (e *GetItem) WithChildren(c []Expr) Expr { return &GetItem{Child: c[0], Key: c[1]} }
-func (e *GetItem) Nullable() bool             { return true }
 func (e *GetItem) mayFail() bool              { return e.Child.Type().Kind() == types.Array }
+
+func (e *GetItem) Nullable() bool {
+	array, ok := e.Child.Type().(*types.ArrayType)
+	return !ok || array.ContainsNull || anyNullable(e.Child, e.Key)
+}
 
 func (e *GetItem) Type() types.DataType {
 	children := types.Children(e.Child.Type())

@@ -10,8 +10,8 @@ import (
 type Project struct {
 	List  []expr.Expr
 	Child Plan
-	// MergesKeys marks the output of a USING join, whose own keys a qualified name can still reach.
-	MergesKeys bool
+	// MergedKeys, above a USING join, are the keys that List leaves out but a qualified name can still reach.
+	MergedKeys []expr.ID
 }
 
 func (p *Project) Children() []Plan           { return []Plan{p.Child} }

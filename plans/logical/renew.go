@@ -77,6 +77,9 @@ func (r *renewal) plan(p Plan) Plan {
 			renewed.Exists = r.defineColumn(p.Exists)
 		}
 		return &renewed
+	case *Project:
+		mergedKeys, _ := expr.MapSlice(p.MergedKeys, r.define)
+		return &Project{List: p.List, Child: p.Child, MergedKeys: mergedKeys}
 	case *Frame:
 		return &Frame{ID: p.ID, Child: p.Child, Analyzed: p.Child}
 	default:
