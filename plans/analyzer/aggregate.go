@@ -36,7 +36,14 @@ func groupByAll(items []expr.Expr) groupBy {
 			by.keys = append(by.keys, unspelled(expr.Unalias(item)))
 		}
 	}
+	if by.keys == nil && slices.ContainsFunc(items, readsUngrouped) {
+		fail("UNRESOLVED_ALL_IN_GROUP_BY", "Cannot infer grouping columns for GROUP BY ALL from the select list. Please list them.")
+	}
 	return by
+}
+
+func readsUngrouped(e expr.Expr) bool {
+	return is[*expr.Attribute](e) || !is[*expr.AggregateCall](e) && !is[*expr.Spelled](e) && slices.ContainsFunc(e.Children(), readsUngrouped)
 }
 
 // keyResolver resolves a grouping key that may name or number an item of the select list.

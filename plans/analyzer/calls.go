@@ -126,6 +126,8 @@ func (c clauses) check(name string, class expr.FunctionClass) {
 	switch {
 	case c.distinct && class != expr.AggregateFunction:
 		refuse("DISTINCT")
+	case c.filter != nil && c.window != nil:
+		refuse("FILTER together with OVER")
 	case c.filter != nil && class != expr.AggregateFunction:
 		refuse("FILTER")
 	case c.ignoreNulls && !slices.Contains([]string{"first", "first_value", "last", "last_value", "any_value", "nth_value", "lag", "lead"}, name):
@@ -308,9 +310,7 @@ func (s *scope) aggregateCall(call *expr.Call, c clauses) expr.Expr {
 		}
 	}
 	if expr.Contains[*expr.OuterReference](aggregate) && !expr.ReadsColumns(aggregate) {
-		fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.CORRELATED_REFERENCE",
-			"Go-Spark does not support %s in a subquery, as it aggregates only the outer query's columns. Give it an alias in the outer query.",
-			expr.Quote(aggregate))
+		return s.outer.aggregate(aggregate)
 	}
 	return aggregate
 }

@@ -105,7 +105,11 @@ func (b *binder) having(condition expr.Expr, input logical.Plan) logical.Plan {
 }
 
 func (c *clause) filter(written expr.Expr, place string) logical.Plan {
-	condition := c.condition(c.lift(c.operand(written)), written, place)
+	condition := c.lift(c.operand(written))
+	if place == "HAVING" && types.CanCast(condition.Type(), types.Boolean) {
+		condition = cast(condition, types.Boolean)
+	}
+	condition = c.condition(condition, written, place)
 	return c.finish([]expr.Expr{condition}, func(input logical.Plan) logical.Plan {
 		return &logical.Filter{Condition: condition, Child: input}
 	})
@@ -133,19 +137,14 @@ func (b *binder) sort(p *logical.Sort) logical.Plan {
 	for _, order := range p.Order {
 		keys = append(keys, c.sortKeys(order, len(p.Order) == 1)...)
 	}
+	for _, key := range keys {
+		b.refuseSpecial(key, "ORDER BY")
+	}
 	if len(keys) == 0 {
 		return c.inputs[0]
 	}
 	return c.finish(keys, func(input logical.Plan) logical.Plan {
-		keys, windowed := b.extractWindows(keys, input)
-		for _, key := range keys {
-			b.refuseSpecial(key, "ORDER BY")
-		}
-		sort := &logical.Sort{Order: expr.SortOrders(keys), Global: p.Global, Child: windowed}
-		if windowed != input {
-			return keepColumns(input.Output(), sort)
-		}
-		return sort
+		return &logical.Sort{Order: expr.SortOrders(keys), Global: p.Global, Child: input}
 	})
 }
 

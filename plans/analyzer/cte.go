@@ -38,15 +38,11 @@ func (b *binder) defineCTEs(p *logical.With) {
 
 func (b *binder) readCTE(definition *cte) logical.Plan {
 	definition.reads++
-	switch ref, isRecursion := definition.plan.(*logical.RecursionRef); {
+	switch {
 	case definition.plan == nil:
 		fail("INVALID_RECURSIVE_CTE", "The recursive CTE `%s` must have the form: anchor UNION ALL step, where only the step reads it.", definition.name)
-	case isRecursion && definition.reads > 1:
-		fail("INVALID_RECURSIVE_REFERENCE.NUMBER", "The recursive CTE `%s` can read itself only once.", definition.name)
-	case isRecursion && definition.outer != b.outer:
+	case is[*logical.RecursionRef](definition.plan) && definition.outer != b.outer:
 		check(sqlerr.Unsupported("a recursive CTE that reads itself in a subquery"))
-	case isRecursion:
-		return ref
 	case definition.correlated && definition.outer != b.outer:
 		check(sqlerr.Unsupported("a correlated CTE that a nested subquery reads"))
 	case definition.reads > 1:
@@ -108,6 +104,8 @@ func recursion(ref *logical.RecursionRef, anchor, step logical.Plan, maxRounds i
 
 // checkRecursiveStep refuses a read of ref whose meaning would depend on the rounds, and reports whether p reads it.
 func checkRecursiveStep(p logical.Plan, ref *logical.RecursionRef) bool {
+	leaf, reads := p.(*logical.RecursionRef)
+	reads = reads && leaf.ID == ref.ID
 	for side, child := range p.Children() {
 		if !checkRecursiveStep(child, ref) {
 			continue
@@ -121,7 +119,7 @@ func checkRecursiveStep(p logical.Plan, ref *logical.RecursionRef) bool {
 			fail("INVALID_RECURSIVE_REFERENCE.PLACE",
 				"A recursive CTE cannot read itself in an aggregate, or on the side of an outer, semi or anti join whose rows are not kept.")
 		}
-		return true
+		reads = true
 	}
-	return p == ref
+	return reads
 }

@@ -246,6 +246,7 @@ func replaceChildren(e expr.Expr, f func(expr.Expr) expr.Expr) expr.Expr {
 	case *expr.AggregateCall:
 		changed.Signature = rebind(changed.Function, changed.Args, changed.Signature)
 	case *expr.Subquery:
+		changed.Outer = mapped(changed.Outer, expr.Unalias)
 		changed.Plan = redirectOuter(changed.Plan.(logical.Plan), e.(*expr.Subquery).Outer, changed.Outer)
 	}
 	return changed
@@ -261,11 +262,12 @@ func rebind(function expr.Function, args []expr.Expr, old expr.Signature) expr.S
 
 // redirectOuter makes a subquery's plan read the columns to, where it read from.
 func redirectOuter(plan logical.Plan, from, to []expr.Expr) logical.Plan {
+	columns := expr.ToAttributes(from)
 	return logical.TransformUp(plan, func(p logical.Plan) logical.Plan {
 		return logical.MapExpressions(p, func(e expr.Expr) expr.Expr {
 			return replace(e, func(node expr.Expr) expr.Expr {
 				if outer, ok := node.(*expr.OuterReference); ok {
-					if i := expr.Index(from, outer.Attribute); i >= 0 {
+					if i := expr.IndexOf(columns, outer.Attribute.ID); i >= 0 {
 						return &expr.OuterReference{Attribute: to[i].(*expr.Attribute)}
 					}
 				}

@@ -15,6 +15,9 @@ func (b *binder) join(p *logical.Join) logical.Plan {
 		s := b.scopeOf(join.Left)
 		var read []expr.Expr
 		join.Right, read = s.correlated(p.Right)
+		for _, column := range read {
+			b.refuseSpecial(column, "a lateral subquery")
+		}
 		join.Left, join.Lateral = s.inputFor(read...), len(read) > 0
 	} else {
 		join.Right = b.secondPlan(p.Right)

@@ -51,7 +51,8 @@ func (b *binder) scopeOf(inputs ...logical.Plan) *scope {
 // correlation is the query around a subquery, and the columns of it that the subquery reads.
 type correlation struct {
 	scope *scope
-	read  []*expr.Attribute
+	// read holds Attributes, and Aliases of aggregates that the outer query has yet to compute.
+	read []expr.Expr
 }
 
 func (c *correlation) count() int {
@@ -233,6 +234,21 @@ func (s *scope) attribute(name *expr.UnresolvedAttribute) expr.Expr {
 func (c *correlation) reference(column *expr.Attribute) expr.Expr {
 	c.read = append(c.read, column)
 	return &expr.OuterReference{Attribute: column}
+}
+
+// aggregate moves an aggregate of only outer columns to the outer query, and refers to its result.
+func (c *correlation) aggregate(call *expr.AggregateCall) expr.Expr {
+	moved := expr.Replace(call, func(node expr.Expr) expr.Expr {
+		outer, ok := node.(*expr.OuterReference)
+		if !ok {
+			return nil
+		}
+		c.read = slices.DeleteFunc(c.read, func(read expr.Expr) bool { return read == outer.Attribute })
+		return outer.Attribute
+	})
+	alias := expr.NewAlias(moved, expr.SQL(moved))
+	c.read = append(c.read, alias)
+	return &expr.OuterReference{Attribute: expr.ToAttribute(alias)}
 }
 
 // bareCall gives the call that a name such as current_date stands for, or nil.

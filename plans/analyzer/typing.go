@@ -100,11 +100,21 @@ func wrongType(e expr.Expr, expected string, actual types.DataType) error {
 func comparison(e *expr.Comparison) expr.Expr {
 	left, right := narrowLiteral(e.Left, e.Right), narrowLiteral(e.Right, e.Left)
 	common, ok := commonByPosition(left.Type(), right.Type())
-	if !ok {
+	if !ok || common.Kind().IsNested() && !comparesInside(left.Type(), right.Type()) {
 		check(differentTypes(e))
 	}
 	checkOrderable(e, common)
 	return &expr.Comparison{Op: e.Op, Left: cast(e.Left, common), Right: cast(e.Right, common)}
+}
+
+// comparesInside reports whether two nested types compare, for which Spark converts no strings or decimals.
+func comparesInside(a, b types.DataType) bool {
+	x, y := a.Kind(), b.Kind()
+	if x.IsNested() && x == y {
+		return slices.EqualFunc(types.Children(a), types.Children(b), comparesInside)
+	}
+	isStrict := func(kind types.Kind) bool { return kind == types.String || kind == types.Decimal }
+	return x == y || x == types.Null || y == types.Null || !isStrict(x) && !isStrict(y)
 }
 
 func connective(e expr.Expr) expr.Expr {
