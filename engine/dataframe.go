@@ -135,6 +135,14 @@ func (df DataFrame) byPosition() (DataFrame, []Column) {
 	return df, mapSlice(names, quotedCol)
 }
 
+// withNamesOf undoes the renaming that byPosition may have done to original.
+func (df DataFrame) withNamesOf(original DataFrame) DataFrame {
+	if slices.Equal(df.Columns(), original.Columns()) {
+		return df
+	}
+	return df.ToDF(original.Columns())
+}
+
 // replaceColumns keeps the columns' names and order, and puts in place of each what change gives for it.
 func (df DataFrame) replaceColumns(change func(StructField, Column) Column) DataFrame {
 	source, columns := df.byPosition()

@@ -186,10 +186,9 @@ func (df DataFrame) RandomSplit(weights []float64, seed ...int) []DataFrame {
 		}
 	}
 	if keys != nil {
-		source = source.SortWithinPartitions(keys).ToDF(df.Columns())
-	} else {
-		source = df
+		source = source.SortWithinPartitions(keys)
 	}
+	source = source.withNamesOf(df)
 	drawn := int64(optional("RandomSplit", seed, rand.Int()))
 	splits := make([]DataFrame, len(weights))
 	for i := range splits {

@@ -21,7 +21,7 @@ type Settings struct {
 	conf.Settings
 	Pool                      scheduler.Config
 	DefaultFormat             string
-	PivotMaxValues            int
+	PivotMaxValues, TransposeMaxValues int
 	DisplayRows, DisplayWidth int
 }
 

@@ -50,6 +50,7 @@ var keys = sync.OnceValue(func() []key {
 		{name: "spark.sql.optimizer.excludedRules", apply: applyExcludedRules, value: constant("")},
 		field("spark.sql.sources.default", func(text string) (string, error) { return text, nil }, func(s *Settings) *string { return &s.DefaultFormat }),
 		count("spark.sql.pivotMaxValues", math.MaxInt32-1, func(s *Settings) *int { return &s.PivotMaxValues }),
+		count("spark.sql.transposeMaxValues", math.MaxInt32-1, func(s *Settings) *int { return &s.TransposeMaxValues }),
 		count("spark.sql.repl.eagerEval.maxNumRows", 10_000, func(s *Settings) *int { return &s.DisplayRows }),
 		count("spark.sql.repl.eagerEval.truncate", math.MaxInt32, func(s *Settings) *int { return &s.DisplayWidth }),
 		flag("gospark.sql.aggregate.sort", func(s *Settings) *bool { return &s.SortAggregate }),
@@ -66,7 +67,7 @@ func findKey(name string) *key {
 
 // resolve applies the keys that are set to the defaults.
 func resolve(set map[string]string) (Settings, error) {
-	s := Settings{Settings: conf.Default(), DefaultFormat: "parquet", PivotMaxValues: 10_000, DisplayRows: 20, DisplayWidth: 20}
+	s := Settings{Settings: conf.Default(), DefaultFormat: "parquet", PivotMaxValues: 10_000, TransposeMaxValues: 500, DisplayRows: 20, DisplayWidth: 20}
 	s.ShufflePartitions = 0
 	for _, key := range keys() {
 		if text, ok := set[key.name]; ok {
