@@ -56,7 +56,7 @@ def describe(df, directive):
 def condition(error):
     try:
         return (error.java_exception if isinstance(error, Py4JJavaError) else error).getCondition()
-    except Py4JError:
+    except (Py4JError, AttributeError):
         return None
 
 
@@ -69,7 +69,7 @@ def answer(scope, directive, statement):
         if directive == "go print":
             return printed.getvalue() or json.dumps(plain(result), separators=(",", ":"), ensure_ascii=False)
         return describe(result, directive.removeprefix("go "))
-    except (PySparkException, Py4JJavaError) as error:
+    except (PySparkException, Py4JError) as error:
         return f"error: {condition(error)}"
 
 

@@ -19,10 +19,10 @@ const MaxPartitions = 100_000
 // Settings is a snapshot of all that the keys decide.
 type Settings struct {
 	conf.Settings
-	Pool                      scheduler.Config
-	DefaultFormat             string
+	Pool                               scheduler.Config
+	DefaultFormat                      string
 	PivotMaxValues, TransposeMaxValues int
-	DisplayRows, DisplayWidth int
+	DisplayRows, DisplayWidth          int
 }
 
 // Config is the settings of one session. It is safe for concurrent use.

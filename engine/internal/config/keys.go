@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	calendar "gospark/engine/internal/pending"
+	"gospark/engine/internal/calendar"
 	"gospark/engine/internal/scheduler"
 	"gospark/plans/conf"
 	"gospark/plans/sqlerr"

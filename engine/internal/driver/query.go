@@ -6,7 +6,7 @@ import (
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/functions"
-	eval "gospark/engine/internal/pending"
+	"gospark/engine/internal/eval"
 	exec "gospark/engine/internal/pending"
 	"gospark/plans/conf"
 	"gospark/plans/expr"

@@ -7,7 +7,6 @@ import (
 
 	"gospark/engine/host"
 	"gospark/engine/internal/column"
-	"gospark/engine/internal/eval"
 	"gospark/engine/internal/scheduler"
 	"gospark/plans/conf"
 	"gospark/plans/expr"
@@ -19,20 +18,6 @@ import (
 )
 
 var errPending = sqlerr.Unsupported("running queries yet")
-
-type Env = eval.Env
-
-func Constant(e expr.Expr, _ *Env) (types.Value, error) {
-	if literal, ok := e.(*expr.Literal); ok {
-		return literal.Value, nil
-	}
-	return nil, errPending
-}
-
-func ParseZone(name string) (*time.Location, bool) {
-	zone, err := time.LoadLocation(name)
-	return zone, err == nil
-}
 
 type Query struct {
 	Pool     *scheduler.Pool
