@@ -46,7 +46,7 @@ func Lookup(name string) (expr.Function, bool) {
 	name = strings.ToLower(name)
 	d, ok := byName()[name]
 	if !ok {
-		if !slices.Contains(strings.Fields(lacking), name) {
+		if !slices.Contains(Lacking(), name) {
 			return nil, false
 		}
 		refuse := func([]expr.Expr) (expr.Expr, error) { return nil, sqlerr.Unsupported("the function %s", name) }
@@ -61,8 +61,10 @@ func Lookup(name string) (expr.Function, bool) {
 // All lists the name of every function that we have, aliases included, in order.
 func All() []string {
 	names := make([]string, 0, len(byName()))
-	for name := range byName() {
-		names = append(names, name)
+	for name, d := range byName() {
+		if d.Doc != "" {
+			names = append(names, name)
+		}
 	}
 	slices.Sort(names)
 	return names
@@ -70,7 +72,7 @@ func All() []string {
 
 // Describe gives the definition of one of All.
 func Describe(name string) (define.Definition, bool) {
-	if d, ok := byName()[strings.ToLower(name)]; ok {
+	if d, ok := byName()[strings.ToLower(name)]; ok && d.Doc != "" {
 		return *d, true
 	}
 	return define.Definition{}, false

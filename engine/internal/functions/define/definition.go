@@ -18,6 +18,7 @@ type Definition struct {
 	// value. A question mark makes it optional, and three dots repeat it.
 	Params string
 	// Doc is one sentence without its subject: "returns the length of str."
+	// A function without one serves only as the target of rewrites, and is not listed.
 	Doc string
 	// SQLOnly leaves the function out of the generated Go API.
 	SQLOnly bool

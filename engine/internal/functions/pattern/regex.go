@@ -1,0 +1,182 @@
+package pattern
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/dlclark/regexp2"
+
+	"gospark/plans/sqlerr"
+)
+
+// matchTimeLimit bounds the search for one match by the backtracking engine.
+const matchTimeLimit = 5 * time.Second
+
+// regex is a Java regular expression, run by the fastest means that gives Java's matches. One goroutine uses it.
+type regex struct {
+	*translator
+	// scan finds the next match of a literal, or of one class or a run of it.
+	scan func(s string) (start, end int)
+	// linear is nil if the pattern needs backtracking.
+	linear *regexp.Regexp
+	// mayBeEmpty patterns are repeated by backtracking: Go skips an empty match that follows another match.
+	mayBeEmpty   bool
+	backtracking *regexp2.Regexp
+	bounds       []int
+}
+
+func compileRegex(source string) (*regex, error) {
+	text, t := translate(source, false)
+	if t.err != nil {
+		return nil, t.err
+	}
+	r := &regex{translator: t}
+	if tree, err := syntax.Parse(text, syntax.Perl); err == nil && !t.backtracks {
+		r.scan, r.mayBeEmpty = scanner(tree), mayBeEmpty(tree)
+		if r.linear, err = regexp.Compile(text); err == nil {
+			return r, nil
+		}
+	}
+	return r, r.compileBacktracking()
+}
+
+func (r *regex) compileBacktracking() (err error) {
+	text, _ := translate(r.source, true)
+	if r.backtracking, err = regexp2.Compile(text, regexp2.None); err != nil {
+		return invalidPattern(r.source, "a repetition or a back-reference is out of range")
+	}
+	r.backtracking.MatchTimeout = matchTimeLimit
+	return nil
+}
+
+func mayBeEmpty(tree *syntax.Regexp) bool {
+	switch tree.Op {
+	case syntax.OpLiteral, syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return false
+	case syntax.OpAlternate:
+		return slices.ContainsFunc(tree.Sub, mayBeEmpty)
+	case syntax.OpRepeat:
+		return tree.Min == 0 || mayBeEmpty(tree.Sub[0])
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		return !slices.ContainsFunc(tree.Sub, func(part *syntax.Regexp) bool { return !mayBeEmpty(part) })
+	}
+	return true
+}
+
+// scanner gives nil for a pattern that needs an engine.
+func scanner(tree *syntax.Regexp) func(string) (start, end int) {
+	if tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0 {
+		literal := string(tree.Rune)
+		return func(s string) (int, int) { at := strings.Index(s, literal); return at, at + len(literal) }
+	}
+	run := tree.Op == syntax.OpPlus && tree.Flags&syntax.NonGreedy == 0
+	if run {
+		tree = tree.Sub[0]
+	}
+	if tree.Op != syntax.OpCharClass {
+		return nil
+	}
+	var set runeSet
+	for bounds := range slices.Chunk(tree.Rune, 2) {
+		set = append(set, runeRange{bounds[0], bounds[1]})
+	}
+	return classScanner(set, run)
+}
+
+func classScanner(set runeSet, run bool) func(string) (start, end int) {
+	var ascii [utf8.RuneSelf]bool
+	for c := range ascii {
+		ascii[c] = set.has(rune(c))
+	}
+	return func(s string) (start, end int) {
+		start = -1
+		for at, r := range s {
+			member := r < utf8.RuneSelf && ascii[r] || r >= utf8.RuneSelf && set.has(r)
+			if start >= 0 && (!member || !run) {
+				return start, at
+			}
+			if member && start < 0 {
+				start = at
+			}
+		}
+		return start, len(s)
+	}
+}
+
+func (r *regex) isLinearFor(s string) bool {
+	if r.linear == nil || r.hasBoundary && utf8.RuneCountInString(s) != len(s) {
+		return false
+	}
+	last, _ := utf8.DecodeLastRuneInString(s)
+	return !r.hasEnd || !strings.ContainsRune(lineEnds, last)
+}
+
+func (r *regex) matches(s string) (bool, error) {
+	if r.scan == nil && r.isLinearFor(s) {
+		return r.linear.MatchString(s), nil
+	}
+	found, err := r.find(s, 1)
+	return len(found) > 0, err
+}
+
+// stride is how many offsets find gives for each match.
+func (r *regex) stride() int { return 2 * (r.groups + 1) }
+
+// find gives the start and end of each group of the first limit matches, or of all if limit is
+// negative. A group that took no part has -1. The result is valid until the next call.
+func (r *regex) find(s string, limit int) ([]int, error) {
+	r.bounds = r.bounds[:0]
+	switch {
+	case r.scan != nil:
+		for at := 0; limit != 0; limit-- {
+			start, end := r.scan(s[at:])
+			if start < 0 {
+				break
+			}
+			r.bounds, at = append(r.bounds, at+start, at+end), at+end
+		}
+	case !r.isLinearFor(s) || r.mayBeEmpty && limit != 1:
+		return r.findByBacktracking(s, limit)
+	case limit == 1:
+		return r.linear.FindStringSubmatchIndex(s), nil
+	default:
+		for _, match := range r.linear.FindAllStringSubmatchIndex(s, limit) {
+			r.bounds = append(r.bounds, match...)
+		}
+	}
+	return r.bounds, nil
+}
+
+func (r *regex) findByBacktracking(s string, limit int) ([]int, error) {
+	if r.backtracking == nil {
+		if err := r.compileBacktracking(); err != nil {
+			return nil, err
+		}
+	}
+	offsets := make([]int, 0, len(s)+1)
+	for at := range s {
+		offsets = append(offsets, at)
+	}
+	offsets = append(offsets, len(s))
+	match, err := r.backtracking.FindRunesMatch([]rune(s))
+	for ; match != nil; match, err = r.backtracking.FindNextMatch(match) {
+		for _, group := range match.Groups() {
+			if len(group.Captures) == 0 {
+				r.bounds = append(r.bounds, -1, -1)
+			} else {
+				r.bounds = append(r.bounds, offsets[group.Index], offsets[group.Index+group.Length])
+			}
+		}
+		if limit--; limit == 0 {
+			break
+		}
+	}
+	if err != nil {
+		return nil, sqlerr.Unsupported("a search for '%.200s' that backtracks for more than %v", r.source, matchTimeLimit)
+	}
+	return r.bounds, nil
+}
