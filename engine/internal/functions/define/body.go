@@ -217,3 +217,13 @@ func vector[T Scalar](b *batch, values []T) *column.Vector {
 	}
 	return column.OfBools(bits, b.rows, b.valid, b.s)
 }
+
+// Skip hides the first arguments from body: constants that Prepare has dealt with.
+func Skip(count int, body Body) Body {
+	return Body{fails: body.fails, newKernel: func(call *expr.Call, env *eval.Env) (eval.Kernel, error) {
+		kernel, err := body.newKernel(call, env)
+		return func(args []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error) {
+			return kernel(args[count:], rows, s)
+		}, err
+	}}
+}
