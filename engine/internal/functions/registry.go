@@ -9,7 +9,11 @@ import (
 	"strings"
 	"sync"
 
+	"gospark/engine/internal/functions/datetime"
 	"gospark/engine/internal/functions/define"
+	"gospark/engine/internal/functions/number"
+	"gospark/engine/internal/functions/pattern"
+	"gospark/engine/internal/functions/text"
 	"gospark/plans/expr"
 	"gospark/plans/sqlerr"
 )
@@ -24,6 +28,10 @@ type Family struct {
 var Families = sync.OnceValue(func() []Family {
 	return []Family{
 		{"Conditions and operators", analyzerDefinitions()},
+		{"Strings", text.Definitions()},
+		{"Patterns", pattern.Definitions()},
+		{"Numbers", number.Definitions()},
+		{"Dates, timestamps and intervals", datetime.Definitions()},
 	}
 })
 

@@ -102,7 +102,9 @@ func quoted(s string) (text string, size int) {
 // invalid gives the condition that Spark does, which depends on whether Spark 2 took the pattern.
 func (f *Format) invalid(why string) error {
 	condition := "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
-	isNew := func(r rune) bool { return uint32(r|0x20-'a') < 26 && !strings.ContainsRune("GyMdkHmsSEDFwWahKzZYuXL", r) }
+	isNew := func(r rune) bool {
+		return uint32(r|0x20-'a') < 26 && !strings.ContainsRune("GyMdkHmsSEDFwWahKzZYuXL", r)
+	}
 	parts := strings.Split(f.pattern, "'")
 	for i := 0; i < len(parts); i += 2 {
 		if len(parts)%2 == 0 || strings.ContainsFunc(parts[i], isNew) {

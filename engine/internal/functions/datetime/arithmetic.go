@@ -19,7 +19,10 @@ func arithmetic() []define.Definition {
 	addDays := func(sign int64) *define.Function {
 		return define.Takes(date, define.Exactly(integer, types.Short, types.Byte, str)).
 			Gives(date, define.Map2(func(start, days int64) int64 { return int64(int32(start + sign*days)) })).
-			Check(func(_ string, _ []expr.Expr, signature *expr.Signature) error { signature.Params[1] = integer; return nil })
+			Check(func(_ string, _ []expr.Expr, signature *expr.Signature) error {
+				signature.Params[1] = integer
+				return nil
+			})
 	}
 	either := define.OneOf(timestamp, ntz)
 	return []define.Definition{
@@ -41,7 +44,10 @@ func arithmetic() []define.Definition {
 			define.Takes(str, timestamp).Gives(timestamp, zoned(truncateTimestamp)).Nullable().NeverFails()),
 		define.New("timestampadd", "'unit, count, timestamp", "adds count units, from YEAR to MICROSECOND.",
 			define.Takes(str, long, either).Gives(timestamp, zoned(addUnits)).Constant(0).Check(checkUnit).
-				Check(func(_ string, _ []expr.Expr, signature *expr.Signature) error { signature.Result = signature.Params[2]; return nil })),
+				Check(func(_ string, _ []expr.Expr, signature *expr.Signature) error {
+					signature.Result = signature.Params[2]
+					return nil
+				})),
 		define.New("timestampdiff", "'unit, start, end", "counts the whole units, from YEAR to MICROSECOND, from start to end.",
 			define.Takes(str, timestamp, timestamp).Gives(long, zoned(countUnits)).Constant(0).Check(checkUnit).NeverFails()),
 		define.New("window_time", "window", "returns the last microsecond of a time window.", define.Macro(1, 1, func(args []expr.Expr) (expr.Expr, error) {

@@ -33,7 +33,9 @@ func clockField(unit, within int64) define.Body {
 }
 
 func fieldDefinitions() []define.Definition {
-	ofDate := func(field func(int64) int64) *define.Function { return define.Takes(date).Gives(integer, define.Map1(field)) }
+	ofDate := func(field func(int64) int64) *define.Function {
+		return define.Takes(date).Gives(integer, define.Map1(field))
+	}
 	ofClock := func(unit, within int64) *define.Function {
 		return define.Takes(define.OneOf(timestamp, ntz)).Gives(integer, clockField(unit, within)).NeverFails()
 	}
@@ -54,7 +56,7 @@ func fieldDefinitions() []define.Definition {
 		define.New("minute", "timestamp", "returns the minute of the hour.", ofClock(types.MicrosPerMinute, types.MicrosPerHour)),
 		define.New("second", "timestamp", "returns the whole second of the minute.", ofClock(types.MicrosPerSecond, types.MicrosPerMinute)),
 		define.New("extract", "'field, source", "returns a field, such as YEAR, DOW or SECOND, of a date, a timestamp or an interval.",
-			extractFunction().Spelled(func(_ string, args []string) string { return "extract(" + strings.Join(args, " FROM ") + ")" })),
+			extractFunction()),
 		define.New("date_part datepart", "'field, source", "is extract, written as an ordinary call.", extractFunction()),
 	}
 }
@@ -71,6 +73,12 @@ func extractFunction() *define.Function {
 		return e.body, err
 	})
 	return define.Takes(str, define.Any).Gives(integer, body).Constant(0).NeverFails().
+		Spelled(func(name string, args []string) string {
+			if name == "date_part" {
+				return define.CallText(name, args)
+			}
+			return name + "(" + strings.Join(args, " FROM ") + ")"
+		}).
 		Check(func(_ string, args []expr.Expr, signature *expr.Signature) error {
 			e, err := findExtraction(args)
 			signature.Params[1], signature.Result = e.source, e.result

@@ -2,6 +2,7 @@ package datetime
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"gospark/engine/internal/calendar"
@@ -47,8 +48,8 @@ func fromParts(result types.Kind, body define.Body) *define.Function {
 		takes = define.Takes(append(params, str)...).Optional(1)
 	}
 	return takes.Gives(result, body).Rewrites(func(name string, args []expr.Expr) (expr.Expr, error) {
-		if len(args) > 0 && len(args) <= 3 && args[0].Type() == date {
-			return nil, sqlerr.Unsupported("%s of a DATE and a TIME", name)
+		if len(args) == 1 && args[0].Type() == date && !strings.HasSuffix(name, "tz") {
+			return &expr.Cast{Child: args[0], To: result}, nil
 		}
 		return nil, nil
 	})

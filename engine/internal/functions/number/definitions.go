@@ -87,7 +87,9 @@ func powers() []define.Definition {
 }
 
 func trigonometry() []define.Definition {
-	inverse := func(f func(float64) float64) *define.Function { return unary(func(x float64) float64 { return 1 / f(x) }) }
+	inverse := func(f func(float64) float64) *define.Function {
+		return unary(func(x float64) float64 { return 1 / f(x) })
+	}
 	return []define.Definition{
 		define.New("pi", "", "returns π.", constant(math.Pi)),
 		define.New("degrees", "radians", "converts radians to degrees.", unary(func(x float64) float64 { return x * (180 / math.Pi) })),

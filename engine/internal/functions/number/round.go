@@ -52,7 +52,7 @@ func directed(mode decimal.Rounding, whole func(float64) float64) *define.Functi
 		}).
 		Spelled(func(name string, args []string) string {
 			if len(args) == 2 {
-				return define.CallText(strings.TrimSuffix(name, "ing"), args)
+				return define.CallText(name, args)
 			}
 			return spell(name, args)
 		})

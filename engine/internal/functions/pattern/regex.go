@@ -108,7 +108,7 @@ func classScanner(set runeSet, run bool) func(string) (start, end int) {
 }
 
 func (r *regex) isLinearFor(s string) bool {
-	if r.linear == nil || r.hasBoundary && utf8.RuneCountInString(s) != len(s) {
+	if r.linear == nil {
 		return false
 	}
 	last, _ := utf8.DecodeLastRuneInString(s)

@@ -15,7 +15,7 @@ import (
 // It spells out flags and classes, so that neither engine's own meaning of them matters.
 type translator struct {
 	source, rest string
-	// exact writes $ and \b in full, with look-around. Without it they are right only for simple subjects.
+	// exact writes for regexp2, with look-around for $ and \b.
 	exact bool
 	flags string
 	depth int
@@ -23,8 +23,8 @@ type translator struct {
 
 	groups int
 	names  map[string]int
-	// backtracks marks what Go's regexp lacks; the other two say which subjects are not simple.
-	backtracks, hasEnd, hasBoundary bool
+	// backtracks marks what Go's regexp lacks. hasEnd marks a $, which also matches before a last line end.
+	backtracks, hasEnd bool
 }
 
 const (
@@ -188,11 +188,11 @@ func (t *translator) anchor() string {
 	const (
 		lineEnd  = `[\n\r\x{85}\x{2028}\x{2029}]`
 		unsplit  = `(?!(?<=\r)\n)`
-		word     = `[\p{L}\p{Nd}\p{Mn}_]`
+		word     = `[0-9A-Z_a-z]`
 		boundary = `(?:(?<=` + word + `)(?!` + word + `)|(?<!` + word + `)(?=` + word + `))`
 	)
-	choose := func(mark *bool, simple, exact string) string {
-		if *mark = true; t.exact {
+	choose := func(simple, exact string) string {
+		if t.exact {
 			return exact
 		}
 		return simple
@@ -209,11 +209,12 @@ func (t *translator) anchor() string {
 	case t.accept(`\z`):
 		return `\z`
 	case t.accept("$"), t.accept(`\Z`):
-		return choose(&t.hasEnd, `\z`, `(?=(?:\r\n|`+lineEnd+`)?\z)`+unsplit)
+		t.hasEnd = true
+		return choose(`\z`, `(?=(?:\r\n|`+lineEnd+`)?\z)`+unsplit)
 	case t.accept(`\b`):
-		return choose(&t.hasBoundary, `\b`, boundary)
+		return choose(`\b`, boundary)
 	case t.accept(`\B`):
-		return choose(&t.hasBoundary, `\B`, `(?!`+boundary+`)`)
+		return choose(`\B`, `(?!`+boundary+`)`)
 	}
 	return ""
 }
