@@ -121,6 +121,11 @@ func (df DataFrame) LocalCheckpoint() DataFrame {
 	return df.SparkSession().fromColumns(schema, builder.Vector())
 }
 
+// ToJSON gives each row as a JSON object.
+func (df DataFrame) ToJSON() Dataset[string] {
+	return Dataset[string]{df.Select(Col("*").apply("struct").apply("to_json").Alias("value"))}
+}
+
 // ToArrow runs the query, and returns its rows as an Arrow table on the Go heap.
 func (df DataFrame) ToArrow() arrow.Table {
 	exporter := interchange.NewExporter(df.checked().schema)

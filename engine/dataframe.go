@@ -23,6 +23,8 @@ type frameState struct {
 	session *SparkSession
 	frame   *logical.Frame
 	schema  *StructType
+	// incomplete is why a plan that reads an Outer column cannot be used outside a subquery. It then has no schema.
+	incomplete error
 }
 
 // dataFrameOrDataset is a DataFrame or a Dataset of any type.
@@ -39,26 +41,36 @@ var lastFrameID atomic.Int64
 
 // newDataFrame analyzes plan, so that a mistake fails at the call that made it.
 func (s *SparkSession) newDataFrame(plan logical.Plan) DataFrame {
-	frame, schema, err := s.engine().Analyze(s.context(), &logical.Frame{ID: lastFrameID.Add(1), Child: plan})
+	unresolved := &logical.Frame{ID: lastFrameID.Add(1), Child: plan}
+	frame, schema, err := s.engine().Analyze(s.context(), unresolved)
+	if err != nil && readsOuterColumn(plan) {
+		return DataFrame{&frameState{session: s, frame: unresolved, incomplete: err}}
+	}
 	check(err)
 	return DataFrame{&frameState{session: s, frame: frame, schema: schema}}
 }
 
-func (df DataFrame) checked() *frameState {
+// assigned is enough to build on a DataFrame, and checked is needed to use it.
+func (df DataFrame) assigned() *frameState {
 	if df.state == nil {
 		panic(invalidArgument("The DataFrame is its zero value: nothing has been assigned to it."))
 	}
 	return df.state
 }
 
-func (df DataFrame) plan() *logical.Frame               { return df.checked().frame }
+func (df DataFrame) checked() *frameState {
+	check(df.assigned().incomplete)
+	return df.state
+}
+
+func (df DataFrame) plan() *logical.Frame               { return df.assigned().frame }
 func (df DataFrame) fields() []StructField              { return df.checked().schema.Fields }
-func (df DataFrame) engine() backend.Backend            { return df.SparkSession().engine() }
+func (df DataFrame) engine() backend.Backend            { return df.checked().session.engine() }
 func (df DataFrame) context() context.Context           { return df.SparkSession().context() }
 func (df DataFrame) derive(plan logical.Plan) DataFrame { return df.SparkSession().newDataFrame(plan) }
 
 // SparkSession returns the session that made the DataFrame.
-func (df DataFrame) SparkSession() *SparkSession { return df.checked().session }
+func (df DataFrame) SparkSession() *SparkSession { return df.assigned().session }
 
 // Schema describes the columns.
 func (df DataFrame) Schema() *StructType { return encoder.Clone(df.checked().schema).(*StructType) }
@@ -73,8 +85,8 @@ func (df DataFrame) Dtypes() [][2]string {
 
 // String lists the columns, as in DataFrame[id: bigint]. It reads no rows.
 func (df DataFrame) String() string {
-	if df.state == nil {
-		return "DataFrame(nil)"
+	if df.state == nil || df.state.incomplete != nil {
+		return "DataFrame(unresolved)"
 	}
 	return "DataFrame[" + strings.Join(mapSlice(df.Dtypes(), func(pair [2]string) string { return pair[0] + ": " + pair[1] }), ", ") + "]"
 }
@@ -96,19 +108,9 @@ func (df DataFrame) ColRegex(pattern string) Column {
 	return Column{&expr.Star{Pattern: pattern[1 : len(pattern)-1], Frame: df.plan().ID}}
 }
 
-// Scalar makes a column of the only value in the DataFrame: a scalar subquery.
-func (df DataFrame) Scalar() Column { return df.subquery(expr.ScalarSubquery) }
-
-// Exists makes a column that is true if the DataFrame has a row: an EXISTS subquery.
-func (df DataFrame) Exists() Column { return df.subquery(expr.ExistsSubquery) }
-
-func (df DataFrame) subquery(kind expr.SubqueryKind, values ...expr.Expr) Column {
-	return Column{&expr.Subquery{Kind: kind, Plan: df.plan(), Values: values}}
-}
-
 // SameSemantics reports whether two DataFrames have the same plan but for the names of their columns.
 func (df DataFrame) SameSemantics(other dataFrameOrDataset) bool {
-	return df.engine().SameSemantics(df.plan(), frameOf(other).plan())
+	return df.engine().SameSemantics(df.plan(), frameOf(other).checked().frame)
 }
 
 // IsStreaming is false: Go-Spark has no streams.

@@ -12,7 +12,7 @@ import (
 	"gospark/plans/types"
 )
 
-// Filter keeps the rows for which a condition is true: a Column, or SQL such as "age > 30".
+// Filter keeps the rows for which a condition is true: a Column, SQL such as "age > 30", or a func(Row) bool.
 func (df DataFrame) Filter(condition any) DataFrame {
 	var test Column
 	switch condition := condition.(type) {
@@ -21,7 +21,10 @@ func (df DataFrame) Filter(condition any) DataFrame {
 	case string:
 		test = Expr(condition)
 	default:
-		panic(sqlerr.New("NOT_COLUMN_OR_STR", "Filter takes a Column or SQL text, not %s.", describe(condition)))
+		if isFunc(condition) {
+			return df.filterRows(condition)
+		}
+		panic(sqlerr.New("NOT_COLUMN_OR_STR", "Filter takes a Column, SQL text or a func, not %s.", describe(condition)))
 	}
 	return df.derive(&logical.Filter{Condition: test.expression(), Child: df.plan()})
 }

@@ -8,6 +8,7 @@ import (
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/config"
 	"gospark/engine/internal/scheduler"
+	"gospark/plans/expr"
 	"gospark/plans/logical"
 	"gospark/plans/types"
 )
@@ -21,6 +22,8 @@ type Backend interface {
 	SQL(ctx context.Context, statement *logical.SQLQuery) (logical.Plan, error)
 	// Run runs a command, and gives the plan of its rows.
 	Run(ctx context.Context, command logical.Command) (logical.Plan, error)
+	// Register lets the session's SQL call a function by its name.
+	Register(function expr.Function)
 
 	// Collect hands emit the rows in order, in dense batches that are valid during the call.
 	// action names the job for the user. It returns emit's first error.

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"gospark/engine/internal/functions"
 	"gospark/plans/analyzer"
 	"gospark/plans/expr"
 	"gospark/plans/logical"
@@ -45,7 +44,7 @@ func (a *analysis) analyze(plan logical.Plan) (logical.Plan, error) {
 	settings := a.config.Settings().Settings
 	return analyzer.Analyze(plan, analyzer.Environment{
 		Settings: settings, Table: a.table, TableNames: a.views.names,
-		Function: functions.Lookup, FunctionNames: functions.All, Evaluate: evaluator(settings, time.Now()),
+		Function: a.function, FunctionNames: a.functionNames, Evaluate: evaluator(settings, time.Now()),
 	})
 }
 

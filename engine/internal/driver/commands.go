@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"gospark/engine/internal/functions"
 	"gospark/plans/expr"
 	"gospark/plans/logical"
 	"gospark/plans/parser"
@@ -23,7 +22,7 @@ func (s *Session) Run(ctx context.Context, command logical.Command) (logical.Pla
 	case *logical.DescribeQuery:
 		return s.describe(ctx, c.Query)
 	case *logical.DescribeFunction:
-		return describeFunction(c.Name)
+		return s.describeFunction(strings.ToLower(c.Name))
 	case *logical.ShowTables:
 		return s.showTables(c)
 	case *logical.ShowDatabases:
@@ -126,14 +125,6 @@ func (s *Session) showTables(c *logical.ShowTables) (logical.Plan, error) {
 	return result("namespace STRING NOT NULL, "+column+" STRING NOT NULL, isTemporary BOOLEAN NOT NULL", rows), nil
 }
 
-func (s *Session) showFunctions(c *logical.ShowFunctions) logical.Plan {
-	var names []string
-	if c.System {
-		names = functions.All()
-	}
-	return listing("function", matching(names, c.Pattern))
-}
-
 func (s *Session) describeTable(ctx context.Context, c *logical.DescribeTable) (logical.Plan, error) {
 	table := &logical.Table{Name: c.Name}
 	if c.Column == nil {
@@ -163,15 +154,6 @@ func (s *Session) describe(ctx context.Context, query logical.Plan) (logical.Pla
 		rows = append(rows, []types.Value{column.Name, column.DataType.SimpleString(), nil})
 	}
 	return result("col_name STRING NOT NULL, data_type STRING NOT NULL, comment STRING", rows), nil
-}
-
-func describeFunction(name string) (logical.Plan, error) {
-	definition, ok := functions.Describe(name)
-	if !ok {
-		return nil, sqlerr.New("UNRESOLVED_ROUTINE", "Go-Spark has no function `%s`. SHOW FUNCTIONS lists those that it has.", name)
-	}
-	name = strings.ToLower(name)
-	return listing("function_desc", []string{"Function: " + name, "Usage: " + definition.Usage(name) + " - " + definition.Doc}), nil
 }
 
 func (s *Session) explainStatement(ctx context.Context, c *logical.Explain) (logical.Plan, error) {

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"gospark/engine/internal/column"
-	"gospark/engine/internal/functions"
 	"gospark/engine/internal/eval"
+	"gospark/engine/internal/functions"
 	exec "gospark/engine/internal/pending"
 	"gospark/plans/conf"
 	"gospark/plans/expr"
@@ -32,7 +32,7 @@ func LocalTable(schema *types.StructType, columns []*column.Vector) logical.Plan
 func (s *Session) prepare(action string, analyzed logical.Plan, trace func(optimizer.Rewrite)) (*exec.Query, logical.Plan, error) {
 	query := &exec.Query{Pool: s.executors(), Settings: s.config.Settings().Settings, Action: action, Progress: s.sink.Progress, Now: time.Now()}
 	query.Settings.Parallelism = query.Pool.Parallelism()
-	optimized, err := optimizer.Optimize(s.useCaches(analyzed), optimizer.Environment{
+	optimized, err := optimizer.Optimize(s.resolveClosures(s.useCaches(analyzed)), optimizer.Environment{
 		Settings: query.Settings, Evaluate: evaluator(query.Settings, query.Now), Function: functions.Lookup, Trace: trace,
 	})
 	if err != nil {
@@ -65,7 +65,7 @@ func (s *Session) Explain(ctx context.Context, frame *logical.Frame, modeName st
 	e.Optimized, e.Physical, e.WholeStage, e.TimeZone = optimized, query.Plan, query.Settings.WholeStage, query.Settings.TimeZone
 	switch mode {
 	case render.ExplainCodegen:
-		e.Programs, err = query.Programs()
+		e.Programs, err = query.Programs(ctx)
 	case render.ExplainStages:
 		e.Stages, err = query.Stages(ctx)
 	case render.ExplainAnalyze:

@@ -24,6 +24,8 @@ type Session struct {
 	*cluster
 	config *config.Config
 	views  views
+	// registered holds the user's functions by their names in lower case.
+	registered sync.Map
 }
 
 // cluster is what the sessions of one process share.

@@ -70,8 +70,7 @@ func (d decoders) nullable(from types.DataType, t reflect.Type, path string) (De
 			return nil, err
 		}
 	}
-	kind := t.Kind()
-	holdsNil := kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map || kind == reflect.Interface
+	holdsNil := HoldsNull(t)
 	return func(v *column.Vector, row int, target unsafe.Pointer) error {
 		switch {
 		case decode != nil && !v.IsNull(row):

@@ -87,6 +87,12 @@ func isRecord(t reflect.Type) bool {
 // Nullable reports whether the column of a Go type may hold NULL: as in Spark, all but booleans and numbers.
 func Nullable(t reflect.Type) bool { return t.Kind() > reflect.Float64 }
 
+// HoldsNull reports whether NULL can enter a Go type, as nil.
+func HoldsNull(t reflect.Type) bool {
+	kind := t.Kind()
+	return kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map || kind == reflect.Interface
+}
+
 // TypeOf gives the column type of a Go type.
 func TypeOf(t reflect.Type) (types.DataType, error) { return typeOf(t, nil) }
 

@@ -32,7 +32,7 @@ func (*Query) Collect(context.Context, func(*column.Batch) error) error { return
 func (*Query) ForEachPartition(context.Context, func(int, func(func(*column.Batch) error) error) error) error {
 	return errPending
 }
-func (*Query) Programs() ([]render.Program, error)            { return nil, errPending }
+func (*Query) Programs(context.Context) ([]render.Program, error)            { return nil, errPending }
 func (*Query) Stages(context.Context) ([]render.Stage, error) { return nil, errPending }
 func (*Query) Analyze(context.Context) (map[physical.Plan]render.OperatorMetrics, error) {
 	return nil, errPending

@@ -1,0 +1,117 @@
+package closure
+
+import (
+	"reflect"
+	"sync"
+
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/encoder"
+	"gospark/engine/internal/eval"
+	"gospark/plans/expr"
+	"gospark/plans/sqlerr"
+)
+
+// oneAtATime is held while a func that may write to what it captured runs. It is one
+// lock for all of them, since two funcs may have captured the same map.
+var oneAtATime sync.Mutex
+
+// reader gives a slice for each parameter, and the rows that those stand for, nil meaning all.
+type reader func(args []*column.Vector, rows int, s *column.Scratch) (parameters []reflect.Value, called column.Bitmap, err error)
+
+// NewKernel implements eval.Scalar.
+func (f *Function) NewKernel(call *expr.Call, env *eval.Env) (eval.Kernel, error) {
+	read, err := f.newReader(call, env)
+	resultType, writer := f.fn.Type().Out(0), &encoder.Encoder{TimeZone: env.TimeZone}
+	return func(args []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error) {
+		parameters, called, err := read(args, rows, s)
+		if err != nil {
+			return nil, err
+		}
+		count := rows
+		if called != nil {
+			count = called.Count(rows)
+		}
+		results := reflect.MakeSlice(reflect.SliceOf(resultType), count, count)
+		if err := f.run(parameters, results); err != nil {
+			return nil, err
+		}
+		builder, next := column.NewBuilder(f.result), 0
+		for row := range rows {
+			if called != nil && !called.Get(row) {
+				builder.AppendNull()
+				continue
+			}
+			if err := writer.Append(builder, f.result, true, results.Index(next)); err != nil {
+				return nil, err
+			}
+			next++
+		}
+		return builder.Vector(), nil
+	}, err
+}
+
+func (f *Function) newReader(call *expr.Call, env *eval.Env) (reader, error) {
+	t := f.fn.Type()
+	if f.row != nil {
+		decoder, err := encoder.NewRowDecoder(f.row, t.In(0), env.TimeZone)
+		return func(args []*column.Vector, rows int, _ *column.Scratch) ([]reflect.Value, column.Bitmap, error) {
+			objects := reflect.New(reflect.SliceOf(t.In(0))).Elem()
+			return []reflect.Value{objects}, nil, decoder.Append(objects, &column.Batch{Columns: args, Rows: rows})
+		}, err
+	}
+	decoders := make([]encoder.Decode, len(call.Args))
+	for i, arg := range call.Args {
+		var err error
+		if decoders[i], err = encoder.NewDecode(arg.Type(), t.In(i), parameterName(i), env.TimeZone); err != nil {
+			return nil, err
+		}
+	}
+	return func(args []*column.Vector, rows int, s *column.Scratch) ([]reflect.Value, column.Bitmap, error) {
+		called := s.Bitmap(rows, true)
+		for i, arg := range args {
+			if !encoder.HoldsNull(t.In(i)) {
+				called = column.Intersect(called, arg.Valid, rows, s)
+			}
+		}
+		selected, parameters := called.Selection(rows, s), make([]reflect.Value, len(args))
+		for i, arg := range args {
+			parameters[i] = reflect.MakeSlice(reflect.SliceOf(t.In(i)), len(selected), len(selected))
+			for at, row := range selected {
+				if err := decoders[i](arg, int(row), parameters[i].Index(at).Addr().UnsafePointer()); err != nil {
+					return nil, nil, err
+				}
+			}
+		}
+		return parameters, called, nil
+	}, nil
+}
+
+// run calls the func for each row of parameters.
+func (f *Function) run(parameters []reflect.Value, results reflect.Value) (err error) {
+	if !f.known.Concurrent {
+		oneAtATime.Lock()
+		defer oneAtATime.Unlock()
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = sqlerr.New("FAILED_EXECUTE_UDF", "The func of %s panicked: %v", f.name, cause)
+		} else if err != nil {
+			err = sqlerr.New("FAILED_EXECUTE_UDF", "The func of %s failed: %w", f.name, err)
+		}
+	}()
+	if f.known.Batch != nil {
+		return f.known.Batch(parameters, results)
+	}
+	args := make([]reflect.Value, len(parameters))
+	for row := range results.Len() {
+		for i, values := range parameters {
+			args[i] = values.Index(row)
+		}
+		returned := f.fn.Call(args)
+		if len(returned) > 1 && !returned[1].IsNil() {
+			return returned[1].Interface().(error)
+		}
+		results.Index(row).Set(returned[0])
+	}
+	return nil
+}

@@ -1,0 +1,74 @@
+package driver
+
+import (
+	"slices"
+	"strings"
+
+	"gospark/engine/host"
+	"gospark/engine/internal/closure"
+	"gospark/engine/internal/functions"
+	"gospark/plans/expr"
+	"gospark/plans/logical"
+	"gospark/plans/sqlerr"
+)
+
+// Register implements backend.Backend.
+func (s *Session) Register(function expr.Function) {
+	s.registered.Store(strings.ToLower(function.Name()), function)
+}
+
+func (s *Session) function(name string) (expr.Function, bool) {
+	if function, ok := s.registered.Load(name); ok {
+		return function.(expr.Function), true
+	}
+	return functions.Lookup(name)
+}
+
+func (s *Session) functionNames() []string { return s.listFunctions(true, true) }
+
+func (s *Session) listFunctions(user, system bool) (names []string) {
+	if system {
+		names = functions.All()
+	}
+	if user {
+		for name := range s.registered.Range {
+			names = append(names, name.(string))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (s *Session) showFunctions(c *logical.ShowFunctions) logical.Plan {
+	return listing("function", matching(s.listFunctions(c.User, c.System), c.Pattern))
+}
+
+func (s *Session) describeFunction(name string) (logical.Plan, error) {
+	usage := "A Go func that was registered in this session."
+	if _, registered := s.registered.Load(name); !registered {
+		definition, ok := functions.Describe(name)
+		if !ok {
+			return nil, sqlerr.New("UNRESOLVED_ROUTINE", "Go-Spark has no function `%s`. SHOW FUNCTIONS lists those that it has.", name)
+		}
+		usage = definition.Usage(name) + " - " + definition.Doc
+	}
+	return listing("function_desc", []string{"Function: " + name, "Usage: " + usage}), nil
+}
+
+// resolveClosures asks the host, if it can tell, about each Go func that a plan calls.
+func (s *Session) resolveClosures(plan logical.Plan) logical.Plan {
+	resolver, ok := s.sink.(host.ClosureResolver)
+	if !ok {
+		return plan
+	}
+	return logical.TransformUp(plan, func(node logical.Plan) logical.Plan {
+		return logical.MapExpressions(mapSubqueries(node, s.resolveClosures), func(e expr.Expr) expr.Expr {
+			return expr.TransformUp(e, func(e expr.Expr) expr.Expr {
+				if call, ok := e.(*expr.Call); ok {
+					return closure.Resolve(call, resolver)
+				}
+				return e
+			})
+		})
+	})
+}
