@@ -1,0 +1,73 @@
+package vm
+
+import (
+	"fmt"
+	"os"
+	"reflect"
+	"runtime"
+	"runtime/metrics"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+// LargeAllocation is how many bytes may be allocated between looks at the heap.
+const LargeAllocation = 32 << 20
+
+// isAddressable reports whether Go would try to allocate so many elements at all.
+func isAddressable(count int, size uintptr) bool {
+	return count >= 0 && (size == 0 || uint64(count) <= 1<<48/uint64(size))
+}
+
+var uncheckedBytes atomic.Uint64
+
+// memoryLimit leaves a quarter of the machine's or the container's memory to everything else.
+var memoryLimit = sync.OnceValue(func() uint64 {
+	total := physicalMemory()
+	if text, err := os.ReadFile("/sys/fs/cgroup/memory.max"); err == nil {
+		if limit, err := strconv.ParseUint(strings.TrimSpace(string(text)), 10, 64); err == nil {
+			total = min(total, limit)
+		}
+	}
+	return total / 4 * 3
+})
+
+// reserve panics if the heap has no room for an allocation, since the runtime
+// would end the process.
+func reserve(count int, size uintptr) {
+	bytes := uint64(count) * uint64(size)
+	if uncheckedBytes.Add(bytes) < LargeAllocation {
+		return
+	}
+	uncheckedBytes.Store(0)
+	fits := func() bool {
+		sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+		metrics.Read(sample)
+		return bytes+sample[0].Value.Uint64() <= memoryLimit()
+	}
+	if fits() {
+		return
+	}
+	if runtime.GC(); !fits() {
+		panic(runtimeError(fmt.Sprintf("out of memory: cannot allocate %d bytes within the limit of %d MB", bytes, memoryLimit()>>20)))
+	}
+}
+
+// Allocate returns a zeroed variable, and panics if there is no room for it.
+func Allocate(shadow reflect.Type) unsafe.Pointer {
+	reserve(1, shadow.Size())
+	return reflect.New(shadow).UnsafePointer()
+}
+
+// New is new, for large types.
+func New(shadow reflect.Type) Op {
+	return func(*Frame, []reflect.Value) []reflect.Value { return one(Allocate(shadow)) }
+}
+
+// ReserveStrings checks that there is room to concatenate two strings.
+func ReserveStrings(_ *Frame, arguments []reflect.Value) []reflect.Value {
+	reserve(arguments[0].Len()+arguments[1].Len(), 1)
+	return nil
+}
