@@ -5,6 +5,11 @@
 // A bitmap has a bit for each row, lowest first; its bits past the last row are unspecified.
 package simd
 
+//go:generate go run -C generate . -family comparisons -pkg simd -out ../comparisons_amd64.s -stubs ../comparisons_amd64.go
+//go:generate go run -C generate . -family lookups -pkg simd -out ../lookups_amd64.s -stubs ../lookups_amd64.go
+//go:generate go run -C generate . -family widths -pkg simd -out ../widths_amd64.s -stubs ../widths_amd64.go
+//go:generate go run -C generate . -family arithmetic -pkg simd -out ../arithmetic_amd64.s -stubs ../arithmetic_amd64.go
+
 import (
 	"math"
 	"math/bits"
