@@ -98,7 +98,7 @@ func (df DataFrame) Count() int64 { return df.GroupBy().Count().values("count")[
 // IsEmpty reports whether there are no rows.
 func (df DataFrame) IsEmpty() bool { return len(df.Select().Limit(1).values("isEmpty")) == 0 }
 
-// ToLocalIterator gives the rows in order for a range loop, without holding them all. Each loop runs the query.
+// ToLocalIterator gives the rows in order for a range loop, and makes Go values of only a batch at a time. Each loop runs the query.
 func (df DataFrame) ToLocalIterator() iter.Seq[Row] { return Dataset[Row]{df}.ToLocalIterator() }
 
 // Foreach calls f with each row, in order, on the caller's goroutine.

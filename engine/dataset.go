@@ -66,7 +66,7 @@ func (ds Dataset[T]) First() T {
 	return rows[0]
 }
 
-// ToLocalIterator gives the rows in order for a range loop, without holding them all. Each loop runs the query.
+// ToLocalIterator gives the rows in order for a range loop, and makes Go values of only a batch at a time. Each loop runs the query.
 func (ds Dataset[T]) ToLocalIterator() iter.Seq[T] {
 	return func(yield func(T) bool) {
 		var batch []T
