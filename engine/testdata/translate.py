@@ -2,7 +2,7 @@
 import inspect
 import re
 
-from pyspark.sql import Column, Window, functions, types
+from pyspark.sql import Column, DataFrame, Window, functions, types
 
 TOKEN = re.compile(
     r'"(?:\\.|[^"\\])*"|`[^`]*`'
@@ -37,6 +37,8 @@ def member(target, name):
     known = {attribute.replace("_", "").lower(): attribute for attribute in sorted(dir(target), reverse=True) if attribute[0] != "_"}
     if isinstance(target, Column) and name in OPERATORS:
         found = getattr(target, OPERATORS[name])
+    elif isinstance(target, DataFrame) and name == "Col":
+        found = target.__getitem__
     else:
         found = getattr(target, RENAMED.get(name) or known[name.lower()])
     if inspect.isroutine(found):
