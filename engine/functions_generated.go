@@ -28,6 +28,18 @@ func AddMonths(start, months any) Column {
 	return call("add_months", asColumn(start), asColumn(months))
 }
 
+// AESDecrypt undoes aes_encrypt.
+// It is SQL's aes_decrypt(input, key[, mode[, padding[, aad]]]).
+func AESDecrypt(input, key any, optional ...any) Column {
+	return call("aes_decrypt", append([]expr.Expr{asColumn(input), asColumn(key)}, asColumns(optional)...)...)
+}
+
+// AESEncrypt encrypts with AES in the mode GCM, which is the default, CBC or ECB.
+// It is SQL's aes_encrypt(input, key[, mode[, padding[, iv[, aad]]]]).
+func AESEncrypt(input, key any, optional ...any) Column {
+	return call("aes_encrypt", append([]expr.Expr{asColumn(input), asColumn(key)}, asColumns(optional)...)...)
+}
+
 // ASCII returns the code point of the first character, or 0 for an empty string.
 // It is SQL's ascii(str).
 func ASCII(str any) Column {
@@ -46,6 +58,12 @@ func Asinh(col any) Column {
 	return call("asinh", asColumn(col))
 }
 
+// AssertTrue returns NULL where condition is true, and fails elsewhere.
+// It is SQL's assert_true(condition[, message]).
+func AssertTrue(condition any, message ...any) Column {
+	return call("assert_true", append([]expr.Expr{asColumn(condition)}, asValues(message)...)...)
+}
+
 // Atan returns the arc tangent, in radians.
 // It is SQL's atan(col).
 func Atan(col any) Column {
@@ -62,6 +80,12 @@ func Atan2(y, x any) Column {
 // It is SQL's atanh(col).
 func Atanh(col any) Column {
 	return call("atanh", asColumn(col))
+}
+
+// Base64 writes bytes in base 64, in lines of 76 characters.
+// It is SQL's base64(bytes).
+func Base64(bytes any) Column {
+	return call("base64", asColumn(bytes))
 }
 
 // Bin writes a BIGINT in base 2.
@@ -214,6 +238,12 @@ func Cot(radians any) Column {
 	return call("cot", asColumn(radians))
 }
 
+// CRC32 returns the CRC-32 checksum.
+// It is SQL's crc32(col).
+func CRC32(col any) Column {
+	return call("crc32", asColumn(col))
+}
+
 // Csc returns the cosecant.
 // It is SQL's csc(radians).
 func Csc(radians any) Column {
@@ -226,10 +256,28 @@ func Curdate() Column {
 	return call("curdate")
 }
 
+// CurrentCatalog returns spark_catalog, the only catalog.
+// It is SQL's current_catalog().
+func CurrentCatalog() Column {
+	return call("current_catalog")
+}
+
+// CurrentDatabase returns default, the only database.
+// It is SQL's current_database().
+func CurrentDatabase() Column {
+	return call("current_database")
+}
+
 // CurrentDate returns the date on which the query started.
 // It is SQL's current_date().
 func CurrentDate() Column {
 	return call("current_date")
+}
+
+// CurrentSchema returns default, the only database.
+// It is SQL's current_schema().
+func CurrentSchema() Column {
+	return call("current_schema")
 }
 
 // CurrentTimestamp returns the instant at which the query started.
@@ -242,6 +290,12 @@ func CurrentTimestamp() Column {
 // It is SQL's current_timezone().
 func CurrentTimezone() Column {
 	return call("current_timezone")
+}
+
+// CurrentUser returns the name of the user who runs the session.
+// It is SQL's current_user().
+func CurrentUser() Column {
+	return call("current_user")
 }
 
 // DateAdd returns the date that many days after start.
@@ -316,6 +370,12 @@ func DayOfYear(date any) Column {
 	return call("dayofyear", asColumn(date))
 }
 
+// Decode reads bytes as text. In SQL, decode(x, search, result, ..., default) is a CASE in which NULL equals NULL.
+// It is SQL's decode(bytes, charset).
+func Decode(bytes, charset any) Column {
+	return call("decode", asColumn(bytes), asValue(charset))
+}
+
 // Degrees converts radians to degrees.
 // It is SQL's degrees(radians).
 func Degrees(radians any) Column {
@@ -334,10 +394,22 @@ func Elt(index any, cols ...any) Column {
 	return call("elt", append([]expr.Expr{asColumn(index)}, asColumns(cols)...)...)
 }
 
+// Encode returns the bytes of str in US-ASCII, ISO-8859-1, UTF-8, UTF-16, UTF-16BE, UTF-16LE or UTF-32.
+// It is SQL's encode(str, charset).
+func Encode(str, charset any) Column {
+	return call("encode", asColumn(str), asValue(charset))
+}
+
 // EndsWith reports whether str ends with suffix.
 // It is SQL's endswith(str, suffix).
 func EndsWith(str, suffix any) Column {
 	return call("endswith", asColumn(str), asColumn(suffix))
+}
+
+// EqualNull is equality in which NULL equals NULL.
+// It is SQL's equal_null(left, right).
+func EqualNull(left, right any) Column {
+	return call("equal_null", asColumn(left), asColumn(right))
 }
 
 // Exp raises e to the power col.
@@ -376,6 +448,18 @@ func Floor(col any, scale ...any) Column {
 	return call("floor", append([]expr.Expr{asColumn(col)}, asValues(scale)...)...)
 }
 
+// FormatNumber writes a number with commas and that many digits after the point, or by a pattern such as '#,##0.0#'.
+// It is SQL's format_number(col, digits).
+func FormatNumber(col, digits any) Column {
+	return call("format_number", asColumn(col), asValue(digits))
+}
+
+// FormatString fills in a format as Java's String.format does.
+// It is SQL's format_string(format, cols...).
+func FormatString(format any, cols ...any) Column {
+	return call("format_string", append([]expr.Expr{asValue(format)}, asColumns(cols)...)...)
+}
+
 // FromUnixtime writes a count of seconds since 1970 as a time in the session's zone.
 // It is SQL's from_unixtime(seconds[, format]).
 func FromUnixtime(seconds any, format ...any) Column {
@@ -412,6 +496,18 @@ func GroupingID(cols ...any) Column {
 	return call("grouping_id", asColumns(cols)...)
 }
 
+// Hash returns Spark's 32-bit Murmur3 hash of the columns.
+// It is SQL's hash(cols...).
+func Hash(cols ...any) Column {
+	return call("hash", asColumns(cols)...)
+}
+
+// Hex writes a BIGINT, or the bytes of a string, in hexadecimal.
+// It is SQL's hex(col).
+func Hex(col any) Column {
+	return call("hex", asColumn(col))
+}
+
 // Hour returns the hour, from 0 to 23.
 // It is SQL's hour(timestamp).
 func Hour(timestamp any) Column {
@@ -446,6 +542,12 @@ func Initcap(str any) Column {
 // It is SQL's instr(str, part).
 func Instr(str, part any) Column {
 	return call("instr", asColumn(str), asValue(part))
+}
+
+// IsValidUTF8 reports whether str is valid UTF-8.
+// It is SQL's is_valid_utf8(str).
+func IsValidUTF8(str any) Column {
+	return call("is_valid_utf8", asColumn(str))
 }
 
 // IsNaN reports whether col is NaN, which NULL is not.
@@ -616,6 +718,12 @@ func MakeTimestampNTZ(year, month, day, hour, minute, second any) Column {
 	return call("make_timestamp_ntz", asColumn(year), asColumn(month), asColumn(day), asColumn(hour), asColumn(minute), asColumn(second))
 }
 
+// MakeValidUTF8 replaces what is not valid UTF-8 with U+FFFD.
+// It is SQL's make_valid_utf8(str).
+func MakeValidUTF8(str any) Column {
+	return call("make_valid_utf8", asColumn(str))
+}
+
 // MakeYMInterval makes a year-month interval.
 // It is SQL's make_ym_interval([years[, months]]).
 func MakeYMInterval(optional ...any) Column {
@@ -628,10 +736,22 @@ func Mask(str any, optional ...any) Column {
 	return call("mask", append([]expr.Expr{asColumn(str)}, asColumns(optional)...)...)
 }
 
+// MD5 returns the MD5 digest in hexadecimal.
+// It is SQL's md5(col).
+func MD5(col any) Column {
+	return call("md5", asColumn(col))
+}
+
 // Minute returns the minute of the hour.
 // It is SQL's minute(timestamp).
 func Minute(timestamp any) Column {
 	return call("minute", asColumn(timestamp))
+}
+
+// MonotonicallyIncreasingID numbers the rows of each partition from 2^33 times the partition's number.
+// It is SQL's monotonically_increasing_id().
+func MonotonicallyIncreasingID() Column {
+	return call("monotonically_increasing_id")
 }
 
 // Month returns the month, from 1 to 12.
@@ -712,6 +832,12 @@ func Overlay(str, replacement, start any, length ...any) Column {
 	return call("overlay", append([]expr.Expr{asColumn(str), asColumn(replacement), asColumn(start)}, asColumns(length)...)...)
 }
 
+// ParseURL returns the HOST, PATH, QUERY, REF, PROTOCOL, FILE, AUTHORITY or USERINFO, or one key of the QUERY.
+// It is SQL's parse_url(url, part[, key]).
+func ParseURL(url, part any, key ...any) Column {
+	return call("parse_url", append([]expr.Expr{asColumn(url), asColumn(part)}, asColumns(key)...)...)
+}
+
 // Pi returns π.
 // It is SQL's pi().
 func Pi() Column {
@@ -748,6 +874,12 @@ func Power(base, exponent any) Column {
 	return call("power", asColumn(base), asColumn(exponent))
 }
 
+// Printf is format_string.
+// It is SQL's printf(format, cols...).
+func Printf(format any, cols ...any) Column {
+	return call("printf", append([]expr.Expr{asColumn(format)}, asColumns(cols)...)...)
+}
+
 // Quarter returns the quarter of the year, from 1 to 4.
 // It is SQL's quarter(date).
 func Quarter(date any) Column {
@@ -764,6 +896,36 @@ func Quote(str any) Column {
 // It is SQL's radians(degrees).
 func Radians(degrees any) Column {
 	return call("radians", asColumn(degrees))
+}
+
+// RaiseError fails with message.
+// It is SQL's raise_error(message).
+func RaiseError(message any) Column {
+	return call("raise_error", asValue(message))
+}
+
+// Rand returns a random number from 0 up to 1.
+// It is SQL's rand([seed]).
+func Rand(seed ...any) Column {
+	return call("rand", asValues(seed)...)
+}
+
+// Randn returns a random number from the standard normal distribution.
+// It is SQL's randn([seed]).
+func Randn(seed ...any) Column {
+	return call("randn", asValues(seed)...)
+}
+
+// Random returns a random number from 0 up to 1.
+// It is SQL's random([seed]).
+func Random(seed ...any) Column {
+	return call("random", asValues(seed)...)
+}
+
+// Randstr returns length random letters and digits.
+// It is SQL's randstr(length[, seed]).
+func Randstr(length any, seed ...any) Column {
+	return call("randstr", append([]expr.Expr{asValue(length)}, asValues(seed)...)...)
 }
 
 // Regexp reports whether a Java regular expression matches somewhere in str.
@@ -880,6 +1042,30 @@ func Second(timestamp any) Column {
 	return call("second", asColumn(timestamp))
 }
 
+// SessionUser returns the name of the user who runs the session.
+// It is SQL's session_user().
+func SessionUser() Column {
+	return call("session_user")
+}
+
+// SHA returns the SHA-1 digest in hexadecimal.
+// It is SQL's sha(col).
+func SHA(col any) Column {
+	return call("sha", asColumn(col))
+}
+
+// SHA1 returns the SHA-1 digest in hexadecimal.
+// It is SQL's sha1(col).
+func SHA1(col any) Column {
+	return call("sha1", asColumn(col))
+}
+
+// SHA2 returns the SHA-2 digest of 224, 256, 384 or 512 bits in hexadecimal; 0 means 256.
+// It is SQL's sha2(col, bits).
+func SHA2(col, bits any) Column {
+	return call("sha2", asColumn(col), asValue(bits))
+}
+
 // ShiftLeft shifts the bits left; count is taken modulo the width.
 // It is SQL's shiftleft(col, count).
 func ShiftLeft(col, count any) Column {
@@ -932,6 +1118,12 @@ func Soundex(str any) Column {
 // It is SQL's space(count).
 func Space(count any) Column {
 	return call("space", asColumn(count))
+}
+
+// SparkPartitionID returns the number of the row's partition.
+// It is SQL's spark_partition_id().
+func SparkPartitionID() Column {
+	return call("spark_partition_id")
 }
 
 // Split splits str at the matches, into at most limit parts if that is positive.
@@ -1030,10 +1222,28 @@ func TimestampDiff(unit, start, end any) Column {
 	return call("timestampdiff", asValue(unit), asColumn(start), asColumn(end))
 }
 
+// ToBinary reads str as bytes by the format 'hex', which is the default, 'base64' or 'utf-8'.
+// It is SQL's to_binary(str[, format]).
+func ToBinary(str any, format ...any) Column {
+	return call("to_binary", append([]expr.Expr{asColumn(str)}, asColumns(format)...)...)
+}
+
+// ToChar writes a number by a picture such as '$9,999.00', a time by a datetime pattern, or bytes as 'hex', 'base64' or 'utf-8'.
+// It is SQL's to_char(col, format).
+func ToChar(col, format any) Column {
+	return call("to_char", asColumn(col), asColumn(format))
+}
+
 // ToDate parses a date, by a datetime pattern or else as a cast does.
 // It is SQL's to_date(str[, format]).
 func ToDate(str any, format ...any) Column {
 	return call("to_date", append([]expr.Expr{asColumn(str)}, asValues(format)...)...)
+}
+
+// ToNumber reads a decimal by a picture such as 'S9,999.99'.
+// It is SQL's to_number(str, format).
+func ToNumber(str, format any) Column {
+	return call("to_number", asColumn(str), asColumn(format))
 }
 
 // ToTimestamp parses a timestamp, by a datetime pattern or else as a cast does.
@@ -1066,6 +1276,12 @@ func ToUTCTimestamp(timestamp, zone any) Column {
 	return call("to_utc_timestamp", asColumn(timestamp), asValue(zone))
 }
 
+// ToVarchar writes a number by a picture such as '$9,999.00', a time by a datetime pattern, or bytes as 'hex', 'base64' or 'utf-8'.
+// It is SQL's to_varchar(col, format).
+func ToVarchar(col, format any) Column {
+	return call("to_varchar", asColumn(col), asColumn(format))
+}
+
 // Translate replaces each character in from with its counterpart in to, or drops it if there is none.
 // It is SQL's translate(str, from, to).
 func Translate(str, from, to any) Column {
@@ -1088,6 +1304,12 @@ func Trunc(date, unit any) Column {
 // It is SQL's try_add(left, right).
 func TryAdd(left, right any) Column {
 	return call("try_add", asColumn(left), asColumn(right))
+}
+
+// TryAESDecrypt is aes_decrypt, but gives NULL where that fails.
+// It is SQL's try_aes_decrypt(input, key[, mode[, padding[, aad]]]).
+func TryAESDecrypt(input, key any, optional ...any) Column {
+	return call("try_aes_decrypt", append([]expr.Expr{asColumn(input), asColumn(key)}, asColumns(optional)...)...)
 }
 
 // TryDivide divides, and gives NULL for a zero divisor.
@@ -1132,10 +1354,22 @@ func TryMultiply(left, right any) Column {
 	return call("try_multiply", asColumn(left), asColumn(right))
 }
 
+// TryParseURL is parse_url, but gives NULL for an invalid URL.
+// It is SQL's try_parse_url(url, part[, key]).
+func TryParseURL(url, part any, key ...any) Column {
+	return call("try_parse_url", append([]expr.Expr{asColumn(url), asColumn(part)}, asColumns(key)...)...)
+}
+
 // TrySubtract subtracts, and gives NULL on overflow.
 // It is SQL's try_subtract(left, right).
 func TrySubtract(left, right any) Column {
 	return call("try_subtract", asColumn(left), asColumn(right))
+}
+
+// TryToBinary is to_binary, but gives NULL for malformed text.
+// It is SQL's try_to_binary(str[, format]).
+func TryToBinary(str any, format ...any) Column {
+	return call("try_to_binary", append([]expr.Expr{asColumn(str)}, asColumns(format)...)...)
 }
 
 // TryToDate is to_date, but gives NULL for text that it cannot parse.
@@ -1144,10 +1378,28 @@ func TryToDate(str any, format ...any) Column {
 	return call("try_to_date", append([]expr.Expr{asColumn(str)}, asValues(format)...)...)
 }
 
+// TryToNumber is to_number, but gives NULL for text that does not fit.
+// It is SQL's try_to_number(str, format).
+func TryToNumber(str, format any) Column {
+	return call("try_to_number", asColumn(str), asColumn(format))
+}
+
 // TryToTimestamp is to_timestamp, but gives NULL for text that it cannot parse.
 // It is SQL's try_to_timestamp(str[, format]).
 func TryToTimestamp(str any, format ...any) Column {
 	return call("try_to_timestamp", append([]expr.Expr{asColumn(str)}, asColumns(format)...)...)
+}
+
+// TryURLDecode is url_decode, but gives NULL for a malformed escape.
+// It is SQL's try_url_decode(str).
+func TryURLDecode(str any) Column {
+	return call("try_url_decode", asColumn(str))
+}
+
+// TryValidateUTF8 returns str, or NULL if it is not valid UTF-8.
+// It is SQL's try_validate_utf8(str).
+func TryValidateUTF8(str any) Column {
+	return call("try_validate_utf8", asColumn(str))
 }
 
 // TypeOf returns the name of the type of col.
@@ -1160,6 +1412,24 @@ func TypeOf(col any) Column {
 // It is SQL's ucase(str).
 func Ucase(str any) Column {
 	return call("ucase", asColumn(str))
+}
+
+// Unbase64 reads base 64 as bytes, skipping other characters.
+// It is SQL's unbase64(str).
+func Unbase64(str any) Column {
+	return call("unbase64", asColumn(str))
+}
+
+// Unhex reads hexadecimal digits as bytes, or gives NULL.
+// It is SQL's unhex(str).
+func Unhex(str any) Column {
+	return call("unhex", asColumn(str))
+}
+
+// Uniform returns a random number from low up to high, a whole one if they both are.
+// It is SQL's uniform(low, high[, seed]).
+func Uniform(low, high any, seed ...any) Column {
+	return call("uniform", append([]expr.Expr{asValue(low), asValue(high)}, asValues(seed)...)...)
 }
 
 // UnixDate counts the days since 1970-01-01.
@@ -1198,6 +1468,36 @@ func Upper(str any) Column {
 	return call("upper", asColumn(str))
 }
 
+// URLDecode undoes url_encode.
+// It is SQL's url_decode(str).
+func URLDecode(str any) Column {
+	return call("url_decode", asColumn(str))
+}
+
+// URLEncode escapes str as an HTML form does.
+// It is SQL's url_encode(str).
+func URLEncode(str any) Column {
+	return call("url_encode", asColumn(str))
+}
+
+// User returns the name of the user who runs the session.
+// It is SQL's user().
+func User() Column {
+	return call("user")
+}
+
+// UUID returns a random UUID.
+// It is SQL's uuid().
+func UUID() Column {
+	return call("uuid")
+}
+
+// ValidateUTF8 returns str, and fails if it is not valid UTF-8.
+// It is SQL's validate_utf8(str).
+func ValidateUTF8(str any) Column {
+	return call("validate_utf8", asColumn(str))
+}
+
 // Weekday returns the day of the week, from 0 for Monday.
 // It is SQL's weekday(date).
 func Weekday(date any) Column {
@@ -1220,6 +1520,12 @@ func WidthBucket(col, low, high, buckets any) Column {
 // It is SQL's window_time(window).
 func WindowTime(window any) Column {
 	return call("window_time", asColumn(window))
+}
+
+// XXHash64 returns Spark's 64-bit xxHash of the columns.
+// It is SQL's xxhash64(cols...).
+func XXHash64(cols ...any) Column {
+	return call("xxhash64", asColumns(cols)...)
 }
 
 // Year returns the year.

@@ -1,8 +1,11 @@
 package functions
 
-import "gospark/engine/internal/functions/define"
+import (
+	"gospark/engine/internal/functions/define"
+	"gospark/plans/expr"
+)
 
-// analyzerDefinitions describes the names that the analyzer turns into expression nodes.
+// analyzerDefinitions describes the functions that are expression nodes. The analyzer resolves most by itself.
 func analyzerDefinitions() []define.Definition {
 	node := func(names, params, doc string) define.Definition { return define.New(names, params, doc, nil) }
 	definitions := []define.Definition{
@@ -32,6 +35,8 @@ func analyzerDefinitions() []define.Definition {
 		node("grouping", "col", "returns 1 where a grouping set leaves col out, and 0 elsewhere."),
 		node("grouping_id", "cols...", "returns the grouping bits of the columns as one number."),
 		node("window", "time, 'duration, 'slide?, 'start?", "groups rows into windows of time, each a struct of start and end."),
+		define.New("equal_null", "left, right", "is equality in which NULL equals NULL.",
+			define.Macro(2, 2, func(args []expr.Expr) (expr.Expr, error) { return expr.Operation("<=>", args[0], args[1]), nil })),
 		node("typeof", "col", "returns the name of the type of col."),
 		node("struct", "cols...", "makes a struct whose fields are named after the columns."),
 	}

@@ -11,7 +11,10 @@ import (
 
 	"gospark/engine/internal/functions/datetime"
 	"gospark/engine/internal/functions/define"
+	"gospark/engine/internal/functions/encoding"
+	"gospark/engine/internal/functions/hashing"
 	"gospark/engine/internal/functions/number"
+	"gospark/engine/internal/functions/numberformat"
 	"gospark/engine/internal/functions/pattern"
 	"gospark/engine/internal/functions/text"
 	"gospark/plans/expr"
@@ -32,6 +35,10 @@ var Families = sync.OnceValue(func() []Family {
 		{"Patterns", pattern.Definitions()},
 		{"Numbers", number.Definitions()},
 		{"Dates, timestamps and intervals", datetime.Definitions()},
+		{"Formatting", numberformat.Definitions()},
+		{"Encodings", encoding.Definitions()},
+		{"Hashes and random values", hashing.Definitions()},
+		{"The session", sessionDefinitions()},
 	}
 })
 

@@ -26,7 +26,7 @@ func arithmetic() []define.Definition {
 	}
 	either := define.OneOf(timestamp, ntz)
 	return []define.Definition{
-		define.New("date_add dateadd", "start, days", "returns the date that many days after start.", addDays(1).Spelled(always("date_add"))),
+		define.New("date_add dateadd", "start, days", "returns the date that many days after start.", addDays(1).Spelled(define.As("date_add"))),
 		define.New("date_sub", "start, days", "returns the date that many days before start.", addDays(-1)),
 		define.New("datediff date_diff", "end, start", "counts the days from start to end.",
 			define.Takes(date, date).Gives(integer, define.Map2(func(end, start int64) int64 { return int64(int32(end - start)) }))),
@@ -55,10 +55,6 @@ func arithmetic() []define.Definition {
 			return expr.Operation("-", &expr.Extract{Child: args[0], Key: define.Text("end")}, tick), nil
 		})),
 	}
-}
-
-func always(name string) func(string, []string) string {
-	return func(_ string, args []string) string { return define.CallText(name, args) }
 }
 
 func addMonths(start, months int64) (int64, error) {

@@ -61,8 +61,7 @@ func clockReadings() []define.Definition {
 	}
 	return []define.Definition{
 		define.New("current_date curdate", "", "returns the date on which the query started.",
-			reading(date, func(now int64, zone *time.Location) types.Value { days, _ := split(now, zone); return days }).
-				Spelled(func(string, []string) string { return "current_date()" })),
+			reading(date, func(now int64, zone *time.Location) types.Value { days, _ := split(now, zone); return days }).Spelled(define.As("current_date"))),
 		define.New("current_timestamp now", "", "returns the instant at which the query started.",
 			reading(timestamp, func(now int64, _ *time.Location) types.Value { return now })),
 		define.New("localtimestamp", "", "returns the wall-clock time at which the query started, without a zone.",

@@ -116,6 +116,11 @@ func (f *Function) Shouted() *Function {
 	return f.Spelled(func(name string, args []string) string { return CallText(strings.ToUpper(name), args) })
 }
 
+// As spells every alias as name.
+func As(name string) func(string, []string) string {
+	return func(_ string, args []string) string { return CallText(name, args) }
+}
+
 // CallText writes name(a, b).
 func CallText(name string, args []string) string { return name + "(" + strings.Join(args, ", ") + ")" }
 

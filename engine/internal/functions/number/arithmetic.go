@@ -25,7 +25,7 @@ func arithmetic() []define.Definition {
 		define.New("signum sign", "col", "returns -1.0, 0.0 or 1.0 by the sign of a number or an interval.",
 			unary(signum).Or(define.Takes(intervals).Gives(double, define.Map1(func(x int64) float64 { return signum(float64(x)) })))),
 		define.New("pmod", "dividend, divisor", "returns the remainder, which is not negative if divisor is positive.",
-			define.Takes(anyNumber(), anyNumber()).Gives(nil, define.Prepare(positiveModulo)).Nullable().Folds(1).Check(moduloType)),
+			define.Takes(Any(), Any()).Gives(nil, define.Prepare(positiveModulo)).Nullable().Folds(1).Check(moduloType)),
 		define.New("factorial", "col", "returns the factorial of a number from 0 to 20, and NULL for any other.",
 			define.Takes(integer).Gives(long, define.Try1(factorial)).Nullable().NeverFails()),
 		define.New("greatest", "cols...", "returns the greatest argument, skipping NULLs.", extreme(1)),
@@ -94,7 +94,7 @@ func operandDecimal(e expr.Expr) types.DecimalType {
 	if value, ok := define.Literal[int64](e); ok {
 		return types.DecimalType{Precision: len(decimal.Abs(types.Int128Of(value)).DecimalString(0))}
 	}
-	return asDecimal(e.Type())
+	return AsDecimal(e.Type())
 }
 
 func moduloType(name string, args []expr.Expr, signature *expr.Signature) error {

@@ -14,14 +14,14 @@ import (
 	"gospark/plans/types"
 )
 
-// anyNumber takes a number as it is, and text as a double.
-func anyNumber() types.DataType {
+// Any is a parameter that takes a number as it is, and text as a double.
+func Any() types.DataType {
 	return define.OneOf(double, types.Float, long, integer, types.Short, types.Byte, types.Decimal)
 }
 
 func roundings() []define.Definition {
 	nearest := func(mode decimal.Rounding) *define.Function {
-		return define.Takes(anyNumber(), integer).Gives(nil, rounding(mode)).Defaults(define.Int(0)).Constant(1).Nullable().Check(roundedType)
+		return define.Takes(Any(), integer).Gives(nil, rounding(mode)).Defaults(define.Int(0)).Constant(1).Nullable().Check(roundedType)
 	}
 	return []define.Definition{
 		define.New("round", "col, 'scale?", "rounds to scale digits after the point, halves away from zero.", nearest(decimal.HalfUp)),
@@ -36,12 +36,12 @@ func directed(mode decimal.Rounding, whole func(float64) float64) *define.Functi
 	return define.Takes(double).Gives(long, define.Map1(func(x float64) int64 { return saturate(whole(x)) })).
 		Or(define.Takes(define.Exactly(long)).Gives(long, define.Map1(func(x int64) int64 { return x }))).
 		Or(define.Takes(define.Exactly(types.Decimal)).Gives(nil, rounding(mode))).
-		Or(define.Takes(anyNumber(), define.Exactly(integer)).Gives(nil, rounding(mode))).
+		Or(define.Takes(Any(), define.Exactly(integer)).Gives(nil, rounding(mode))).
 		Constant(1).Nullable().
 		Check(func(name string, args []expr.Expr, signature *expr.Signature) error {
 			from := signature.Params[0]
 			if len(args) == 2 {
-				signature.Params[0] = asDecimal(args[0].Type())
+				signature.Params[0] = AsDecimal(args[0].Type())
 				signature.Result = signature.Params[0]
 			}
 			err := roundedType(name, args, signature)
@@ -58,7 +58,8 @@ func directed(mode decimal.Rounding, whole func(float64) float64) *define.Functi
 		})
 }
 
-func asDecimal(t types.DataType) types.DecimalType {
+// AsDecimal gives the decimal type that Spark casts t to where any will do.
+func AsDecimal(t types.DataType) types.DecimalType {
 	switch kind := t.Kind(); {
 	case kind == types.Float:
 		return types.DecimalType{Precision: 14, Scale: 7}
@@ -165,7 +166,7 @@ func roundFloat(x float64, scale int, mode decimal.Rounding, bits int) float64 {
 			return float64(int64(nearest)) / power
 		}
 	}
-	digits, own := ShortestDecimal(x)
+	digits, own := shortestDecimal(x)
 	if own <= scale {
 		return x
 	}
@@ -175,8 +176,8 @@ func roundFloat(x float64, scale int, mode decimal.Rounding, bits int) float64 {
 	return x
 }
 
-// ShortestDecimal gives the fewest digits that read back as the finite x, and how many of them follow the point.
-func ShortestDecimal(x float64) (digits int64, scale int) {
+// shortestDecimal gives the fewest digits that read back as the finite x, and how many of them follow the point.
+func shortestDecimal(x float64) (digits int64, scale int) {
 	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', -1, 64), "e")
 	whole, fraction, _ := strings.Cut(mantissa, ".")
 	digits, _ = strconv.ParseInt(whole+fraction, 10, 64)
