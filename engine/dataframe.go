@@ -93,7 +93,7 @@ func (df DataFrame) String() string {
 
 // Col refers to a column of this very DataFrame, which tells the sides of a join apart.
 func (df DataFrame) Col(name string) Column {
-	column := Column{must(parser.Column(name, df.plan().ID))}
+	column := Column{must(parser.Column(name, df.plan()))}
 	if strings.Contains(name, ".") || !slices.ContainsFunc(df.fields(), func(field StructField) bool { return field.Name == name }) {
 		df.Select(column) // fails if there is no such column
 	}

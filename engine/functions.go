@@ -7,7 +7,7 @@ import (
 
 // Col refers to a column by name. Dots reach into structs and aliases, as in "address.city";
 // backticks quote a name that has dots of its own; "*" is every column.
-func Col(name string) Column { return Column{must(parser.Column(name, 0))} }
+func Col(name string) Column { return Column{must(parser.Column(name, nil))} }
 
 // Lit makes a constant column of a Go value, with nil for NULL. As in PySpark, an int is an INT if it fits, and else a BIGINT.
 func Lit(value any) Column { return Column{asValue(value)} }

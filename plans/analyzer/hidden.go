@@ -121,10 +121,19 @@ func (s *scope) framesWithID(id int64) []frameMatch {
 	return matches
 }
 
+// placesOf gives the DataFrames in the input that name can be a column of, or else its own.
+func (s *scope) placesOf(name *expr.UnresolvedAttribute) []frameMatch {
+	matches := s.framesWithID(name.Frame)
+	if origin, ok := name.Origin.(*logical.Frame); ok && matches == nil && origin.Analyzed != nil {
+		return []frameMatch{{columns: s.columnSet(origin.Analyzed.Output())}}
+	}
+	return matches
+}
+
 // findInFrame resolves df.Col(name). Where df is in the input twice, the place that is itself an input wins.
 func (s *scope) findInFrame(name *expr.UnresolvedAttribute) (reference, bool) {
 	var direct, indirect []reference
-	for _, match := range s.framesWithID(name.Frame) {
+	for _, match := range s.placesOf(name) {
 		found, ok := match.columns.find(name.Parts)
 		if !ok {
 			continue
@@ -174,14 +183,11 @@ func (s *scope) reach(id expr.ID) *expr.Attribute {
 }
 
 func (s *scope) failInFrame(name *expr.UnresolvedAttribute) {
-	matches := s.framesWithID(name.Frame)
-	if matches == nil {
-		fail("CANNOT_RESOLVE_DATAFRAME_COLUMN", "Cannot resolve dataframe column %s: it belongs to a DataFrame that this one is not made from.",
-			types.QuoteName(name.Parts...))
+	for _, match := range s.placesOf(name) {
+		if _, ok := match.columns.find(name.Parts); !ok {
+			check(unresolvedColumn(name.Parts, match.columns.list))
+		}
 	}
-	if _, ok := matches[0].columns.find(name.Parts); !ok {
-		check(unresolvedColumn(name.Parts, matches[0].columns.list))
-	}
-	fail("MISSING_ATTRIBUTES", "The column %s of an earlier DataFrame has been dropped or replaced. The columns here are [%s].",
+	fail("MISSING_ATTRIBUTES", "The column %s belongs to another DataFrame, or has been dropped or replaced since. The columns here are [%s].",
 		types.QuoteName(name.Parts...), quoteNames(columnNames(s.visible.list)))
 }

@@ -25,6 +25,8 @@ type UnresolvedAttribute struct {
 	Parts []string
 	// Frame, unless zero, is the ID of the logical.Frame whose column this is.
 	Frame int64
+	// Origin, if set, is that Frame. It lets a DataFrame that has the same column, but is not made from the Frame, read it.
+	Origin Plan
 	// Outer says that the column may be an enclosing query's, so that its plan cannot be analyzed alone.
 	Outer bool
 	At    sqlerr.Position

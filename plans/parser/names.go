@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"gospark/plans/expr"
+	"gospark/plans/logical"
 	"gospark/plans/sqlerr"
 )
 
@@ -31,10 +32,14 @@ func ColumnName(text string) ([]string, error) {
 }
 
 // Column gives what Col(text) means: a Star for "*" and "t.*", and else an UnresolvedAttribute.
-// frame is the ID of the DataFrame that the column must come from, or zero.
-func Column(text string, frame int64) (expr.Expr, error) {
+// frame is the DataFrame that the column must come from, or nil.
+func Column(text string, frame *logical.Frame) (expr.Expr, error) {
+	column := &expr.UnresolvedAttribute{}
+	if frame != nil {
+		column.Frame, column.Origin = frame.ID, frame
+	}
 	if text == "*" {
-		return &expr.Star{Frame: frame}, nil
+		return &expr.Star{Frame: column.Frame}, nil
 	}
 	target, isStar := strings.CutSuffix(text, ".*")
 	parts, err := ColumnName(target)
@@ -44,7 +49,8 @@ func Column(text string, frame int64) (expr.Expr, error) {
 	if isStar {
 		return &expr.Star{Target: parts}, nil
 	}
-	return &expr.UnresolvedAttribute{Parts: parts, Frame: frame}, nil
+	column.Parts = parts
+	return column, nil
 }
 
 func unquoteName(quoted string) string { return strings.ReplaceAll(quoted[1:len(quoted)-1], "``", "`") }
