@@ -23,7 +23,7 @@ type builtin struct {
 
 // BuiltinNames lists the functions that the analyzer resolves without the Environment.
 func BuiltinNames() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(builtins())), func(name string) bool { return name == expr.RowConstructor })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(builtins())), func(name string) bool { return name[0] == '(' })
 }
 
 var (
@@ -154,6 +154,12 @@ func addSpecials(table map[string]builtin) {
 	})
 	table["positive"] = fixed(1, func(s *scope, args []expr.Expr) expr.Expr {
 		return &expr.Spelled{Child: signed(expr.CallNamed("positive", args...)), SQL: "(+ " + s.printer.Text(args[0]) + ")"}
+	})
+	table[expr.IsUnknown] = fixed(1, func(_ *scope, args []expr.Expr) expr.Expr {
+		return &expr.IsNull{Child: implicitChild(&expr.IsNull{Child: args[0]}, 0, types.Boolean)}
+	})
+	table[expr.IsNotUnknown] = fixed(1, func(s *scope, args []expr.Expr) expr.Expr {
+		return &expr.Spelled{Child: &expr.Not{Child: s.apply(expr.IsUnknown, args...)}, SQL: "(" + s.printer.Text(args[0]) + " IS NOT UNKNOWN)"}
 	})
 	for symbol, function := range map[string]string{"<<": "shiftleft", ">>": "shiftright", ">>>": "shiftrightunsigned"} {
 		table[symbol] = fixed(2, func(s *scope, args []expr.Expr) expr.Expr {

@@ -281,7 +281,7 @@ func partitionHint(name string, args []expr.Expr) logical.Repartition {
 		}
 		column, ok := hintName(arg)
 		if !ok || !p.Shuffle {
-			fail("INVALID_HINT_PARAMETER", "The %s hint cannot take %s.", name, expr.Quote(arg))
+			fail("INVALID_HINT_PARAMETER", "Parameter %d of the %s hint is not what it takes.", i+1, name)
 		}
 		if is[*expr.Literal](arg) {
 			arg = &expr.UnresolvedAttribute{Parts: []string{column}}

@@ -96,13 +96,10 @@ func (b *binder) columnName(written, resolved expr.Expr) string {
 		case *expr.OuterReference:
 			return operand.Attribute.Name
 		}
-		if located, ok := written.(*expr.Located); ok {
-			written = located.Child
-		}
-		if operand, ok := written.(*expr.Cast); ok && (is[*expr.UnresolvedAttribute](operand.Child) || is[*expr.Alias](operand.Child)) {
-			if name, ok := givenName(operand.Child); ok {
-				return name
-			}
+	}
+	if conversion, ok := written.(*expr.Cast); ok {
+		if alias, ok := conversion.Child.(*expr.Alias); ok {
+			return alias.Name
 		}
 	}
 	return b.printer.Text(resolved)

@@ -130,11 +130,8 @@ func (b *binder) inlineTable(p *logical.InlineTable) logical.Plan {
 	b.pointAt(p.At)
 	names := p.Names
 	if names == nil {
-		for i, e := range p.Rows[0] {
+		for i := range p.Rows[0] {
 			names = append(names, fmt.Sprint("col", i+1))
-			if alias, ok := e.(*expr.Alias); ok {
-				names[i] = alias.Name
-			}
 		}
 	}
 	s := b.scopeOf()

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,7 +45,7 @@ func (p Printer) Text(e Expr) string {
 	case *Attribute:
 		return e.Name
 	case *OuterReference:
-		return "outer(" + p.Text(e.Attribute) + ")"
+		return "outer(" + strings.Join(append(slices.Clip(e.Attribute.Qualifier), p.Text(e.Attribute)), ".") + ")"
 	case *Literal:
 		if e.Written != "" {
 			return e.Written

@@ -64,8 +64,12 @@ type FunctionCall struct {
 	At          sqlerr.Position
 }
 
-// RowConstructor is the Name of the FunctionCall that (a, b) stands for.
-const RowConstructor = "(row)"
+// The Names of the FunctionCalls that only syntax stands for: (a, b) and IS [NOT] UNKNOWN.
+const (
+	RowConstructor = "(row)"
+	IsUnknown      = "(is unknown)"
+	IsNotUnknown   = "(is not unknown)"
+)
 
 // Operation builds the arithmetic or comparison that symbol names, and gives nil for any other symbol.
 func Operation(symbol string, left, right Expr) Expr {

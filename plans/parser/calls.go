@@ -143,8 +143,12 @@ func (p *parser) keywordArguments(at token) expr.Expr {
 	}
 	for more := !p.at(")"); more; {
 		call.Args = append(call.Args, argument())
-		separator := p.acceptAny(separators...)
-		if more = separator != ""; at.key == "SUBSTR" && separator == "FROM" {
+		switch separator := p.acceptAny(separators...); {
+		case separator == "":
+			more = false
+		case separator == "IN":
+			call.Name = "locate"
+		case separator == "FROM" && at.key == "SUBSTR":
 			call.Name = "substring"
 		}
 	}

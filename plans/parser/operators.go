@@ -103,8 +103,13 @@ func (p *parser) predicate() expr.Expr {
 func (p *parser) isTest(value expr.Expr) expr.Expr {
 	negated := p.accept("NOT")
 	switch keyword := p.expectAny("NULL", "TRUE", "FALSE", "UNKNOWN", "DISTINCT"); keyword {
-	case "NULL", "UNKNOWN":
+	case "NULL":
 		return &expr.IsNull{Child: value, Negated: negated}
+	case "UNKNOWN":
+		if negated {
+			return expr.CallNamed(expr.IsNotUnknown, value)
+		}
+		return expr.CallNamed(expr.IsUnknown, value)
 	case "DISTINCT":
 		p.expect("FROM")
 		return negateIf(!negated, &expr.Comparison{Op: expr.EqNullSafe, Left: value, Right: p.value()})
@@ -133,7 +138,12 @@ func (p *parser) like(at token, function string, value expr.Expr, negated bool) 
 	if p.peek().is("ANY", "SOME", "ALL") && p.ahead(1).key == "(" {
 		all := p.advance().key == "ALL"
 		tests := parenthesized(p, func() expr.Expr { return negateIf(negated, p.callAt(at, function, value, p.expression())) })
-		return balance(tests, all)
+		column, ok := value.(*expr.UnresolvedAttribute)
+		if !ok {
+			return balance(tests, all)
+		}
+		name := map[bool]string{true: "not"}[negated] + map[bool]string{false: "likeany", true: "likeall"}[all]
+		return &expr.Spelled{Child: balance(tests, all), SQL: name + "(" + column.Parts[len(column.Parts)-1] + ")"}
 	}
 	call := p.callAt(at, function, value, p.value())
 	if p.accept("ESCAPE") {
@@ -239,6 +249,10 @@ func (p *parser) postfix(e expr.Expr) expr.Expr {
 			e = &expr.Extract{Child: e, Key: p.expression()}
 			p.expect("]")
 		case ".":
+			if column, ok := e.(*expr.UnresolvedAttribute); ok {
+				e = &expr.UnresolvedAttribute{Parts: append(column.Parts, p.name()), At: column.At}
+				continue
+			}
 			e = &expr.Extract{Child: e, Key: stringLiteral(p.name())}
 		case "::":
 			e = &expr.Cast{Child: e, To: p.dataType()}

@@ -56,6 +56,9 @@ var byName = sync.OnceValue(func() map[string]*define.Definition {
 	return index
 })
 
+// named keeps one Function for each name, since two calls are equal only if they share it.
+var named sync.Map
+
 // Lookup finds a function by its name, in any case. One of Spark's that we lack refuses every call.
 func Lookup(name string) (expr.Function, bool) {
 	name = strings.ToLower(name)
@@ -68,7 +71,8 @@ func Lookup(name string) (expr.Function, bool) {
 		return define.Macro(0, expr.Unbounded, refuse).Named(name), true
 	}
 	if nameable, ok := d.Function.(define.Nameable); ok {
-		return nameable.Named(name), true
+		function, _ := named.LoadOrStore(name, nameable.Named(name))
+		return function.(expr.Function), true
 	}
 	return d.Function, d.Function != nil
 }
