@@ -40,6 +40,120 @@ func AESEncrypt(input, key any, optional ...any) Column {
 	return call("aes_encrypt", append([]expr.Expr{asColumn(input), asColumn(key)}, asColumns(optional)...)...)
 }
 
+// Array makes an array of its arguments.
+// It is SQL's array(cols...).
+func Array(cols ...any) Column {
+	return call("array", asColumns(cols)...)
+}
+
+// ArrayAppend adds value at the end of an array.
+// It is SQL's array_append(col, value).
+func ArrayAppend(col, value any) Column {
+	return call("array_append", asColumn(col), asValue(value))
+}
+
+// ArrayCompact returns an array without its NULLs.
+// It is SQL's array_compact(col).
+func ArrayCompact(col any) Column {
+	return call("array_compact", asColumn(col))
+}
+
+// ArrayContains reports whether an array has value.
+// It is SQL's array_contains(col, value).
+func ArrayContains(col, value any) Column {
+	return call("array_contains", asColumn(col), asValue(value))
+}
+
+// ArrayDistinct returns an array without repeated elements.
+// It is SQL's array_distinct(col).
+func ArrayDistinct(col any) Column {
+	return call("array_distinct", asColumn(col))
+}
+
+// ArrayExcept returns the distinct elements of left that right lacks.
+// It is SQL's array_except(left, right).
+func ArrayExcept(left, right any) Column {
+	return call("array_except", asColumn(left), asColumn(right))
+}
+
+// ArrayInsert adds value to an array at index, counting from 1 or back from -1.
+// It is SQL's array_insert(col, index, value).
+func ArrayInsert(col, index, value any) Column {
+	return call("array_insert", asColumn(col), asColumn(index), asValue(value))
+}
+
+// ArrayIntersect returns the distinct elements that both arrays have.
+// It is SQL's array_intersect(left, right).
+func ArrayIntersect(left, right any) Column {
+	return call("array_intersect", asColumn(left), asColumn(right))
+}
+
+// ArrayJoin joins an array's strings, and leaves NULL out unless it has a replacement.
+// It is SQL's array_join(col, separator[, replacement]).
+func ArrayJoin(col, separator any, replacement ...any) Column {
+	return call("array_join", append([]expr.Expr{asColumn(col), asValue(separator)}, asValues(replacement)...)...)
+}
+
+// ArrayMax returns an array's greatest element.
+// It is SQL's array_max(col).
+func ArrayMax(col any) Column {
+	return call("array_max", asColumn(col))
+}
+
+// ArrayMin returns an array's least element.
+// It is SQL's array_min(col).
+func ArrayMin(col any) Column {
+	return call("array_min", asColumn(col))
+}
+
+// ArrayPosition returns where an array first has value, counting from 1, or 0.
+// It is SQL's array_position(col, value).
+func ArrayPosition(col, value any) Column {
+	return call("array_position", asColumn(col), asValue(value))
+}
+
+// ArrayPrepend adds value at the start of an array.
+// It is SQL's array_prepend(col, value).
+func ArrayPrepend(col, value any) Column {
+	return call("array_prepend", asColumn(col), asValue(value))
+}
+
+// ArrayRemove returns an array without the elements that equal value.
+// It is SQL's array_remove(col, value).
+func ArrayRemove(col, value any) Column {
+	return call("array_remove", asColumn(col), asValue(value))
+}
+
+// ArrayRepeat makes an array that has col count times.
+// It is SQL's array_repeat(col, count).
+func ArrayRepeat(col, count any) Column {
+	return call("array_repeat", asColumn(col), asValue(count))
+}
+
+// ArraySize returns the number of elements in an array.
+// It is SQL's array_size(col).
+func ArraySize(col any) Column {
+	return call("array_size", asColumn(col))
+}
+
+// ArrayUnion returns the distinct elements that either array has.
+// It is SQL's array_union(left, right).
+func ArrayUnion(left, right any) Column {
+	return call("array_union", asColumn(left), asColumn(right))
+}
+
+// ArraysOverlap reports whether two arrays share an element.
+// It is SQL's arrays_overlap(left, right).
+func ArraysOverlap(left, right any) Column {
+	return call("arrays_overlap", asColumn(left), asColumn(right))
+}
+
+// ArraysZip makes an array whose n-th struct has the n-th element of each array.
+// It is SQL's arrays_zip(cols...).
+func ArraysZip(cols ...any) Column {
+	return call("arrays_zip", asColumns(cols)...)
+}
+
 // ASCII returns the code point of the first character, or 0 for an empty string.
 // It is SQL's ascii(str).
 func ASCII(str any) Column {
@@ -140,6 +254,12 @@ func Bround(col any, scale ...any) Column {
 // It is SQL's btrim(str[, characters]).
 func Btrim(str any, characters ...any) Column {
 	return call("btrim", append([]expr.Expr{asColumn(str)}, asColumns(characters)...)...)
+}
+
+// Cardinality returns the number of elements in an array or a map.
+// It is SQL's cardinality(col).
+func Cardinality(col any) Column {
+	return call("cardinality", asColumn(col))
 }
 
 // Cbrt returns the cube root.
@@ -388,6 +508,12 @@ func E() Column {
 	return call("e")
 }
 
+// ElementAt returns a map's value, or an array's element counting from 1 or back from -1.
+// It is SQL's element_at(col, key).
+func ElementAt(col, key any) Column {
+	return call("element_at", asColumn(col), asValue(key))
+}
+
 // Elt returns the argument at index, counting from 1.
 // It is SQL's elt(index, cols...).
 func Elt(index any, cols ...any) Column {
@@ -418,6 +544,18 @@ func Exp(col any) Column {
 	return call("exp", asColumn(col))
 }
 
+// Explode gives a row for each element of an array or entry of a map.
+// It is SQL's explode(col).
+func Explode(col any) Column {
+	return call("explode", asColumn(col))
+}
+
+// ExplodeOuter is an explode that gives a row of NULLs where there would be none.
+// It is SQL's explode_outer(col).
+func ExplodeOuter(col any) Column {
+	return call("explode_outer", asColumn(col))
+}
+
 // Expm1 returns exp(col) - 1, precisely near zero.
 // It is SQL's expm1(col).
 func Expm1(col any) Column {
@@ -440,6 +578,12 @@ func Factorial(col any) Column {
 // It is SQL's find_in_set(str, list).
 func FindInSet(str, list any) Column {
 	return call("find_in_set", asColumn(str), asColumn(list))
+}
+
+// Flatten joins the arrays in an array.
+// It is SQL's flatten(col).
+func Flatten(col any) Column {
+	return call("flatten", asColumn(col))
 }
 
 // Floor rounds down, to a whole number or to scale digits after the point.
@@ -470,6 +614,12 @@ func FromUnixtime(seconds any, format ...any) Column {
 // It is SQL's from_utc_timestamp(timestamp, zone).
 func FromUTCTimestamp(timestamp, zone any) Column {
 	return call("from_utc_timestamp", asColumn(timestamp), asValue(zone))
+}
+
+// Get returns an array's element counting from 0, or NULL out of bounds.
+// It is SQL's get(col, index).
+func Get(col, index any) Column {
+	return call("get", asColumn(col), asColumn(index))
 }
 
 // GetBit returns one bit, counting from 0 at the right.
@@ -536,6 +686,18 @@ func Ilike(str, pattern any, escape ...any) Column {
 // It is SQL's initcap(str).
 func Initcap(str any) Column {
 	return call("initcap", asColumn(str))
+}
+
+// Inline gives a row of the fields of each struct in an array.
+// It is SQL's inline(col).
+func Inline(col any) Column {
+	return call("inline", asColumn(col))
+}
+
+// InlineOuter is an inline that gives a row of NULLs where there would be none.
+// It is SQL's inline_outer(col).
+func InlineOuter(col any) Column {
+	return call("inline_outer", asColumn(col))
 }
 
 // Instr returns the position of part in str, counting from 1, or 0 if it is absent.
@@ -730,6 +892,54 @@ func MakeYMInterval(optional ...any) Column {
 	return call("make_ym_interval", asColumns(optional)...)
 }
 
+// CreateMap makes a map of keys, each followed by its value.
+// It is SQL's map(cols...).
+func CreateMap(cols ...any) Column {
+	return call("map", asColumns(cols)...)
+}
+
+// MapConcat joins maps that share no key.
+// It is SQL's map_concat(cols...).
+func MapConcat(cols ...any) Column {
+	return call("map_concat", asColumns(cols)...)
+}
+
+// MapContainsKey reports whether a map has key.
+// It is SQL's map_contains_key(col, key).
+func MapContainsKey(col, key any) Column {
+	return call("map_contains_key", asColumn(col), asValue(key))
+}
+
+// MapEntries returns a map as an array of structs of key and value.
+// It is SQL's map_entries(col).
+func MapEntries(col any) Column {
+	return call("map_entries", asColumn(col))
+}
+
+// MapFromArrays makes a map of two arrays of one length.
+// It is SQL's map_from_arrays(keys, values).
+func MapFromArrays(keys, values any) Column {
+	return call("map_from_arrays", asColumn(keys), asColumn(values))
+}
+
+// MapFromEntries makes a map of an array of pairs.
+// It is SQL's map_from_entries(col).
+func MapFromEntries(col any) Column {
+	return call("map_from_entries", asColumn(col))
+}
+
+// MapKeys returns a map's keys.
+// It is SQL's map_keys(col).
+func MapKeys(col any) Column {
+	return call("map_keys", asColumn(col))
+}
+
+// MapValues returns a map's values.
+// It is SQL's map_values(col).
+func MapValues(col any) Column {
+	return call("map_values", asColumn(col))
+}
+
 // Mask hides letters and digits behind X, x and n or the given characters; NULL leaves a kind as it is.
 // It is SQL's mask(str[, upper[, lower[, digit[, other]]]]).
 func Mask(str any, optional ...any) Column {
@@ -770,6 +980,12 @@ func MonthName(date any) Column {
 // It is SQL's months_between(end, start[, roundOff]).
 func MonthsBetween(end, start any, roundOff ...any) Column {
 	return call("months_between", append([]expr.Expr{asColumn(end), asColumn(start)}, asValues(roundOff)...)...)
+}
+
+// NamedStruct makes a struct of constant names, each followed by its value.
+// It is SQL's named_struct(cols...).
+func NamedStruct(cols ...any) Column {
+	return call("named_struct", asColumns(cols)...)
 }
 
 // Nanvl returns fallback where col is NaN, and col elsewhere.
@@ -848,6 +1064,18 @@ func Pi() Column {
 // It is SQL's pmod(dividend, divisor).
 func Pmod(dividend, divisor any) Column {
 	return call("pmod", asColumn(dividend), asColumn(divisor))
+}
+
+// Posexplode gives a row for each element or entry, with its position from 0.
+// It is SQL's posexplode(col).
+func Posexplode(col any) Column {
+	return call("posexplode", asColumn(col))
+}
+
+// PosexplodeOuter is a posexplode that gives a row of NULLs where there would be none.
+// It is SQL's posexplode_outer(col).
+func PosexplodeOuter(col any) Column {
+	return call("posexplode_outer", asColumn(col))
 }
 
 // Position returns the position of part in str from start on, or 0 if it is absent.
@@ -1042,6 +1270,12 @@ func Second(timestamp any) Column {
 	return call("second", asColumn(timestamp))
 }
 
+// Sequence makes an array of the integers, dates or timestamps from start to stop.
+// It is SQL's sequence(start, stop[, step]).
+func Sequence(start, stop any, step ...any) Column {
+	return call("sequence", append([]expr.Expr{asColumn(start), asColumn(stop)}, asColumns(step)...)...)
+}
+
 // SessionUser returns the name of the user who runs the session.
 // It is SQL's session_user().
 func SessionUser() Column {
@@ -1084,6 +1318,12 @@ func ShiftRightUnsigned(col, count any) Column {
 	return call("shiftrightunsigned", asColumn(col), asValue(count))
 }
 
+// Shuffle puts an array's elements in a random order.
+// It is SQL's shuffle(col[, seed]).
+func Shuffle(col any, seed ...any) Column {
+	return call("shuffle", append([]expr.Expr{asColumn(col)}, asValues(seed)...)...)
+}
+
 // Sign returns -1.0, 0.0 or 1.0 by the sign of a number or an interval.
 // It is SQL's sign(col).
 func Sign(col any) Column {
@@ -1106,6 +1346,24 @@ func Sin(radians any) Column {
 // It is SQL's sinh(col).
 func Sinh(col any) Column {
 	return call("sinh", asColumn(col))
+}
+
+// Size returns the number of elements in an array or a map.
+// It is SQL's size(col).
+func Size(col any) Column {
+	return call("size", asColumn(col))
+}
+
+// Slice returns length elements of an array, from start counting from 1 or back from -1.
+// It is SQL's slice(col, start, length).
+func Slice(col, start, length any) Column {
+	return call("slice", asColumn(col), asColumn(start), asColumn(length))
+}
+
+// SortArray sorts an array, with NULL as the least value.
+// It is SQL's sort_array(col[, ascending]).
+func SortArray(col any, ascending ...any) Column {
+	return call("sort_array", append([]expr.Expr{asColumn(col)}, asValues(ascending)...)...)
 }
 
 // Soundex returns the four-character Soundex code of str.
@@ -1142,6 +1400,12 @@ func SplitPart(str, delimiter, index any) Column {
 // It is SQL's sqrt(col).
 func Sqrt(col any) Column {
 	return call("sqrt", asColumn(col))
+}
+
+// Stack lays its other arguments out in count rows.
+// It is SQL's stack(count, cols...).
+func Stack(count any, cols ...any) Column {
+	return call("stack", append([]expr.Expr{asColumn(count)}, asColumns(cols)...)...)
 }
 
 // StartsWith reports whether str begins with prefix.
@@ -1316,6 +1580,12 @@ func TryAESDecrypt(input, key any, optional ...any) Column {
 // It is SQL's try_divide(dividend, divisor).
 func TryDivide(dividend, divisor any) Column {
 	return call("try_divide", asColumn(dividend), asColumn(divisor))
+}
+
+// TryElementAt is element_at with NULL for an index out of bounds.
+// It is SQL's try_element_at(col, key).
+func TryElementAt(col, key any) Column {
+	return call("try_element_at", asColumn(col), asValue(key))
 }
 
 // TryMakeInterval is make_interval, but gives NULL on overflow.

@@ -88,3 +88,10 @@ func (v *Vector) Field(ordinal int, s *Scratch) *Vector {
 	}
 	return v.Children[ordinal].WithValid(v.Valid, s)
 }
+
+// Detached returns a flat copy of v on the Go heap.
+func (v *Vector) Detached() *Vector {
+	builder := NewBuilder(v.Type)
+	builder.AppendSpan(v, Span{Len: int32(v.Len)})
+	return builder.Vector()
+}

@@ -7,13 +7,21 @@ import (
 	"gospark/plans/types"
 )
 
-// MaxElements is the most elements that the lists of one vector hold together.
-const MaxElements = 1 << 28
+// maxElements is the most elements that the lists of one vector hold together.
+const maxElements = 1 << 26
 
-// ElementCount returns n. It panics, as running out of memory does, past MaxElements.
+// CheckElements refuses more elements than the lists of one vector can hold.
+func CheckElements(n int) error {
+	if n > maxElements {
+		return sqlerr.Unsupported("more than %d array or map elements in one batch of one column", maxElements)
+	}
+	return nil
+}
+
+// ElementCount returns n. It panics, as running out of memory does, if CheckElements refuses it.
 func ElementCount(n int) int {
-	if n > MaxElements {
-		panic(sqlerr.Unsupported("more than %d array or map elements in one batch of one column", MaxElements))
+	if err := CheckElements(n); err != nil {
+		panic(err)
 	}
 	return n
 }

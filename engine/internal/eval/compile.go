@@ -242,7 +242,7 @@ func (c *compiler) buildHigherOrder(n *node, e *expr.Call, function HigherOrder)
 			values = append(values, arg)
 		}
 	}
-	kernel, err := function.NewLambdaKernel(e, lambdas)
+	kernel, err := function.NewLambdaKernel(e, c.env, lambdas)
 	n.control = func(m *machine, n *node) (*column.Vector, error) {
 		args, err := m.arguments(values, n.strict)
 		if err != nil {

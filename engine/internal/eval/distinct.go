@@ -128,9 +128,7 @@ func (n *node) overBase(args []*column.Vector, count int, s *column.Scratch) *co
 
 // detached copies v to the Go heap, as a Base that batches can share.
 func detached(v *column.Vector) *column.Vector {
-	builder := column.NewBuilder(v.Type)
-	builder.AppendSpan(v, column.Span{Len: int32(v.Len)})
-	kept := builder.Vector()
+	kept := v.Detached()
 	kept.ID = column.NewID()
 	if class := kept.Class(); (class == column.Ints || class == column.Wides) && kept.IsNarrow() {
 		kept.Min, kept.Max = kept.Bounds(new(column.Scratch))

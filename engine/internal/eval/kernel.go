@@ -36,7 +36,7 @@ type Lambda func(parents []int32, s *column.Scratch, params ...*column.Vector) (
 
 // HigherOrder is a Scalar whose calls have lambdas. The kernel's arguments are the rest.
 type HigherOrder interface {
-	NewLambdaKernel(call *expr.Call, lambdas []Lambda) (Kernel, error)
+	NewLambdaKernel(call *expr.Call, env *Env, lambdas []Lambda) (Kernel, error)
 }
 
 // Generated holds the rows that a generator gives for a batch.

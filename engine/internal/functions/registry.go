@@ -13,6 +13,7 @@ import (
 	"gospark/engine/internal/functions/define"
 	"gospark/engine/internal/functions/encoding"
 	"gospark/engine/internal/functions/hashing"
+	"gospark/engine/internal/functions/nested"
 	"gospark/engine/internal/functions/number"
 	"gospark/engine/internal/functions/numberformat"
 	"gospark/engine/internal/functions/pattern"
@@ -39,6 +40,10 @@ var Families = sync.OnceValue(func() []Family {
 		{"Encodings", encoding.Definitions()},
 		{"Hashes and random values", hashing.Definitions()},
 		{"The session", sessionDefinitions()},
+		{"Arrays", nested.Arrays()},
+		{"Maps and structs", nested.Maps()},
+		{"Functions of lambdas", nested.HigherOrder()},
+		{"Generators", nested.Generators()},
 	}
 })
 
