@@ -4,7 +4,10 @@ import (
 	"errors"
 	"iter"
 	"reflect"
+	"sync"
 
+	"gospark/engine/internal/backend"
+	"gospark/engine/internal/closure"
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/encoder"
 	"gospark/plans/sqlerr"
@@ -13,9 +16,7 @@ import (
 
 // run starts a job, and hands emit its rows. Nothing that emit keeps may point into a batch.
 func (df DataFrame) run(action string, emit func(*column.Batch) error) {
-	if err := df.engine().Collect(df.context(), action, df.plan(), emit); !errors.Is(err, errEnough) {
-		check(err)
-	}
+	check(df.engine().Collect(df.context(), action, df.plan(), emit))
 }
 
 // errEnough ends a job whose reader wants no more rows.
@@ -44,17 +45,40 @@ func (df DataFrame) collectInto(action string, target any) {
 	df.run(action, func(batch *column.Batch) error { return decoder.Append(rows, batch) })
 }
 
-// streamInto sets the slice that target points to to each batch of rows in turn, and calls more, until that is false.
-func (df DataFrame) streamInto(action string, target any, more func() bool) {
-	rows := reflect.ValueOf(target).Elem()
-	decoder := df.decoder(rows.Type().Elem())
-	df.run(action, func(batch *column.Batch) error {
-		rows.SetZero()
-		if err := decoder.Append(rows, batch); err != nil || more() {
-			return err
+// stream sets the slice that target points to to each batch of rows in turn, and calls more, until that is false.
+type stream func(target any, more func() bool)
+
+func (df DataFrame) streamOf(read backend.Partition) stream {
+	return func(target any, more func() bool) {
+		rows := reflect.ValueOf(target).Elem()
+		decoder := df.decoder(rows.Type().Elem())
+		err := read(func(batch *column.Batch) error {
+			rows.SetZero()
+			if err := decoder.Append(rows, batch); err != nil || more() {
+				return err
+			}
+			return errEnough
+		})
+		if !errors.Is(err, errEnough) {
+			check(err)
 		}
-		return errEnough
+	}
+}
+
+func (df DataFrame) streamAll() stream {
+	return df.streamOf(func(emit func(*column.Batch) error) error {
+		return df.engine().Collect(df.context(), "toLocalIterator", df.plan(), emit)
 	})
+}
+
+// streamPartitions calls f from one task at a time, since it may write to what it captured.
+func (df DataFrame) streamPartitions(f func(stream)) {
+	var oneAtATime sync.Mutex
+	check(df.engine().ForEachPartition(df.context(), df.plan(), func(read backend.Partition) error {
+		oneAtATime.Lock()
+		defer oneAtATime.Unlock()
+		return closure.Guard("ForeachPartition", func() error { f(df.streamOf(read)); return nil })
+	}))
 }
 
 // firstInto sets the slice that target points to to the first row.
@@ -103,3 +127,6 @@ func (df DataFrame) ToLocalIterator() iter.Seq[Row] { return Dataset[Row]{df}.To
 
 // Foreach calls f with each row, in order, on the caller's goroutine.
 func (df DataFrame) Foreach(f func(Row)) { Dataset[Row]{df}.Foreach(f) }
+
+// ForeachPartition calls f with the rows of each partition, from one task at a time. f may not run an action.
+func (df DataFrame) ForeachPartition(f func(iter.Seq[Row])) { Dataset[Row]{df}.ForeachPartition(f) }

@@ -113,6 +113,9 @@ func (df DataFrame) SameSemantics(other dataFrameOrDataset) bool {
 	return df.engine().SameSemantics(df.plan(), frameOf(other).checked().frame)
 }
 
+// InputFiles lists the files that the DataFrame reads.
+func (df DataFrame) InputFiles() []string { return df.engine().InputFiles(df.plan()) }
+
 // IsStreaming is false: Go-Spark has no streams.
 func (df DataFrame) IsStreaming() bool { return false }
 

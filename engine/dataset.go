@@ -67,10 +67,17 @@ func (ds Dataset[T]) First() T {
 }
 
 // ToLocalIterator gives the rows in order for a range loop, and makes Go values of only a batch at a time. Each loop runs the query.
-func (ds Dataset[T]) ToLocalIterator() iter.Seq[T] {
+func (ds Dataset[T]) ToLocalIterator() iter.Seq[T] { return rowsOf[T](ds.DataFrame.streamAll()) }
+
+// ForeachPartition calls f with the rows of each partition, from one task at a time. f may not run an action.
+func (ds Dataset[T]) ForeachPartition(f func(iter.Seq[T])) {
+	ds.DataFrame.streamPartitions(func(partition stream) { f(rowsOf[T](partition)) })
+}
+
+func rowsOf[T any](batches stream) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		var batch []T
-		ds.DataFrame.streamInto("toLocalIterator", &batch, func() bool {
+		batches(&batch, func() bool {
 			for _, row := range batch {
 				if !yield(row) {
 					return false

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -203,6 +204,9 @@ func TestFuncsRunOverRows(t *testing.T) {
 	equal(t, len(places.Filter("City = 'x'").Collect()), 3)
 	equal(t, calls, 3)
 	equal(t, spark.Range(3).Filter(func(r Row) bool { return r.GetLong("id") > 1 }).Count(), 1)
+	var sizes []int
+	even.ForeachPartition(func(rows iter.Seq[int]) { sizes = append(sizes, len(slices.Collect(rows))) })
+	equal(t, sizes, slices.Repeat([]int{625}, 8))
 	for n := range numbers.ToLocalIterator() {
 		if n == 3000 {
 			break

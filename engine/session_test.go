@@ -102,6 +102,8 @@ func TestAWriteRefreshesWhatReadsItsPath(t *testing.T) {
 	equal(t, spark.Read().Parquet(path).Cache().Count(), 3)
 	equal(t, readsCache(spark.Table("made_in_sql")), true)
 
+	equal(t, filepath.Dir(spark.Table("made_in_go").InputFiles()[0]), path)
+
 	spark.Range(5).Write().Parquet(path, "overwrite")
 	equal(t, len(spark.Storage()), 0)
 	for _, table := range []string{"made_in_sql", "made_in_go", "parquet.`" + path + "`"} {

@@ -28,6 +28,8 @@ type Backend interface {
 	// Collect hands emit the rows in order, in dense batches that are valid during the call.
 	// action names the job for the user. It returns emit's first error.
 	Collect(ctx context.Context, action string, frame *logical.Frame, emit func(*column.Batch) error) error
+	// ForEachPartition calls each from a task for every partition of the result, perhaps for several at once.
+	ForEachPartition(ctx context.Context, frame *logical.Frame, each func(read Partition) error) error
 	Write(ctx context.Context, frame *logical.Frame, destination Destination) error
 	Explain(ctx context.Context, frame *logical.Frame, mode string) (string, error)
 
@@ -36,6 +38,7 @@ type Backend interface {
 	IsCached(frame *logical.Frame) bool
 	// Refresh forgets what is known and cached of the files at a path.
 	Refresh(path string)
+	InputFiles(frame *logical.Frame) []string
 	SameSemantics(a, b *logical.Frame) bool
 
 	Jobs() []scheduler.JobInfo
@@ -47,6 +50,9 @@ type Backend interface {
 	// Stop frees the executors and the cache, until the next use.
 	Stop()
 }
+
+// Partition hands emit its rows, as Collect does.
+type Partition = func(emit func(*column.Batch) error) error
 
 // Destination says where and how rows are written.
 type Destination struct {

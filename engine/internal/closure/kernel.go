@@ -32,7 +32,7 @@ func (f *Function) NewKernel(call *expr.Call, env *eval.Env) (eval.Kernel, error
 			count = called.Count(rows)
 		}
 		results := reflect.MakeSlice(reflect.SliceOf(resultType), count, count)
-		if err := f.run(parameters, results); err != nil {
+		if err := Guard(f.name, func() error { return f.run(parameters, results) }); err != nil {
 			return nil, err
 		}
 		builder, next := column.NewBuilder(f.result), 0
@@ -86,19 +86,31 @@ func (f *Function) newReader(call *expr.Call, env *eval.Env) (reader, error) {
 	}, nil
 }
 
+// Guard runs a user's code, and gives its error or its panic as the failure of a task.
+func Guard(name string, run func() error) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case *sqlerr.Error:
+			err = cause
+		case error:
+			err = sqlerr.New("FAILED_EXECUTE_UDF", "The func of %s panicked: %w", name, cause)
+		default:
+			err = sqlerr.New("FAILED_EXECUTE_UDF", "The func of %s panicked: %v", name, cause)
+		}
+	}()
+	if err := run(); err != nil {
+		return sqlerr.New("FAILED_EXECUTE_UDF", "The func of %s failed: %w", name, err)
+	}
+	return nil
+}
+
 // run calls the func for each row of parameters.
-func (f *Function) run(parameters []reflect.Value, results reflect.Value) (err error) {
+func (f *Function) run(parameters []reflect.Value, results reflect.Value) error {
 	if !f.known.Concurrent {
 		oneAtATime.Lock()
 		defer oneAtATime.Unlock()
 	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = sqlerr.New("FAILED_EXECUTE_UDF", "The func of %s panicked: %v", f.name, cause)
-		} else if err != nil {
-			err = sqlerr.New("FAILED_EXECUTE_UDF", "The func of %s failed: %w", f.name, err)
-		}
-	}()
 	if f.known.Batch != nil {
 		return f.known.Batch(parameters, results)
 	}

@@ -38,6 +38,16 @@ func (s *Session) Write(ctx context.Context, frame *logical.Frame, to backend.De
 	return nil
 }
 
+// InputFiles implements backend.Backend.
+func (s *Session) InputFiles(frame *logical.Frame) []string {
+	var paths []string
+	for _, source := range fileSources(frame.Analyzed) {
+		paths = append(paths, files.Paths(source)...)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
 // Refresh implements backend.Backend.
 func (s *Session) Refresh(path string) {
 	s.dropCaches(func(c *cached) bool { return readsPath(c.plan, path) })

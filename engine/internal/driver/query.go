@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"gospark/engine/internal/backend"
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/eval"
 	"gospark/engine/internal/functions"
@@ -49,6 +50,15 @@ func (s *Session) Collect(ctx context.Context, action string, frame *logical.Fra
 		return err
 	}
 	return query.Collect(ctx, emit)
+}
+
+// ForEachPartition implements backend.Backend.
+func (s *Session) ForEachPartition(ctx context.Context, frame *logical.Frame, each func(backend.Partition) error) error {
+	query, _, err := s.prepare("foreachPartition", frame.Analyzed, nil)
+	if err != nil {
+		return err
+	}
+	return query.ForEachPartition(ctx, func(_ int, read backend.Partition) error { return each(read) })
 }
 
 // Explain implements backend.Backend.

@@ -32,6 +32,14 @@ type source struct {
 // Identity is the same for sources that give the same rows.
 func (s *source) Identity() string { return s.identity }
 
+// Paths lists the files of a source that Open gave.
+func Paths(opened logical.Source) (paths []string) {
+	for _, file := range opened.(*source).files {
+		paths = append(paths, file.Path)
+	}
+	return paths
+}
+
 func (s *source) Schema() *types.StructType { return s.schema }
 
 func (s *source) Describe() logical.SourceDescription {
