@@ -93,6 +93,11 @@ func (m *matcher) decide(a, b expr.Expr) (equal, decided bool) {
 		for i, param := range params {
 			record(&m.columns, a.Params[i].ID, param.ID)
 		}
+	case *expr.Call:
+		// A volatile call has its seed among its arguments, so over the same rows it gives the same values.
+		if b := b.(*expr.Call); a.Signature.Volatile {
+			return a.Function == b.Function && m.expressions(a.Args, b.Args), true
+		}
 	case *expr.Subquery:
 		return m.subqueries(a, b.(*expr.Subquery)), true
 	}
