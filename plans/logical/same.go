@@ -108,9 +108,13 @@ func (m *matcher) subqueries(a, b *expr.Subquery) bool {
 	if a.Kind != b.Kind || !m.expressions(a.Values, b.Values) || !m.expressions(a.Outer, b.Outer) {
 		return false
 	}
+	first, isLogical := a.Plan.(Plan)
+	if !isLogical {
+		return a.Plan == b.Plan
+	}
 	pair(&m.outer, expr.Collect[*expr.Attribute](a.Outer...), expr.Collect[*expr.Attribute](b.Outer...))
 	inner := matcher{outer: m.outer}
-	return inner.plans(a.Plan.(Plan), b.Plan.(Plan))
+	return inner.plans(first, b.Plan.(Plan))
 }
 
 // unmarked passes over the nodes that leave their child's rows as they are.

@@ -26,7 +26,9 @@ func (p *planner) aggregate(node *logical.Aggregate) planned {
 	default:
 		in = p.partialStep(in, keys, inMode(functions, physical.Partial))
 	}
-	return p.aggregateStep(p.clustered(in, keys), keys, inMode(functions, physical.Final), list)
+	calls := expr.Exprs(expr.Collect[*expr.AggregateCall](node.List...))
+	in = p.shared(p.clustered(in, keys), &logical.Aggregate{GroupBy: keys, List: calls, Child: node.Child})
+	return p.aggregateStep(in, keys, inMode(functions, physical.Final), list)
 }
 
 // splitAggregates finds each different call in list, and rewrites list over their results.

@@ -22,7 +22,7 @@ func (p *planner) join(node *logical.Join) planned {
 	}
 	p.chooseMethod(join, node)
 	if join.Method == physical.SortMergeJoin || join.Method == physical.ShuffledHashJoin {
-		return p.shuffledJoin(join, left, right)
+		return p.shuffledJoin(join, node, left, right)
 	}
 	probe := left
 	if join.Left, join.Right = left.Plan, right.Plan; join.BuildLeft {
@@ -145,23 +145,23 @@ func (p *planner) chooseBuildSide(join *physical.Join, node *logical.Join) float
 	return right
 }
 
-func (p *planner) shuffledJoin(join *physical.Join, left, right planned) planned {
+func (p *planner) shuffledJoin(join *physical.Join, node *logical.Join, left, right planned) planned {
 	partitions := p.settings.ShufflePartitions
 	if left.layout.hashedBy(join.LeftKeys) {
 		partitions = left.layout.partitions
 	} else if right.layout.hashedBy(join.RightKeys) {
 		partitions = right.layout.partitions
 	}
-	prepare := func(side planned, keys []expr.Expr) physical.Plan {
+	prepare := func(side planned, rows logical.Plan, keys []expr.Expr) physical.Plan {
 		if !side.layout.hashedBy(keys) || side.layout.partitions != partitions {
-			side = hashed(side, keys, partitions)
+			side = p.shared(hashed(side, keys, partitions), &logical.Repartition{By: keys, Child: rows})
 		}
 		if join.Method == physical.SortMergeJoin {
 			side = sorted(side, ascending(keys), false)
 		}
 		return side.Plan
 	}
-	join.Left, join.Right = prepare(left, join.LeftKeys), prepare(right, join.RightKeys)
+	join.Left, join.Right = prepare(left, node.Left, join.LeftKeys), prepare(right, node.Right, join.RightKeys)
 
 	partitioning := physical.Partitioning{Kind: physical.HashPartitioning, Keys: join.LeftKeys, Partitions: partitions}
 	switch join.Type {

@@ -28,6 +28,9 @@ type planner struct {
 	settings   conf.Settings
 	estimator  *estimate.Estimator
 	subqueries []plannedSubquery
+	shuffles   []shuffle
+	// recursions counts those around the node being planned. Their rows differ from round to round.
+	recursions int
 	err        error
 }
 
@@ -97,6 +100,8 @@ func (p *planner) plan(node logical.Plan) planned {
 		}
 		return planned{Plan: union}
 	case *logical.Recursion:
+		p.recursions++
+		defer func() { p.recursions-- }()
 		return planned{Plan: &physical.Recursion{
 			ID: node.ID, Anchor: p.plan(node.Anchor).Plan, Step: p.plan(node.Step).Plan, MaxRounds: node.MaxRounds,
 		}}
