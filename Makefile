@@ -15,7 +15,7 @@ GO_BUILD = go build -ldflags '-s -w -X gospark/session.Version=$(VERSION)'
 .DEFAULT_GOAL := build
 .PHONY: build run test lint e2e lab install dist clean
 
--include interp/generate.mk
+include interp/generate.mk
 -include bench/bench.mk
 
 build: generate
@@ -50,6 +50,7 @@ endef
 
 e2e: build .tools/e2e/ready
 	.tools/e2e/bin/python -m unittest discover --start-directory e2e --verbose
+	go test -tags gotests ./e2e/gotests
 
 .tools/lab/ready:
 	$(call conda-env,.tools/lab,jupyterlab)

@@ -28,13 +28,18 @@ func (in *Interpreter) offsetOf(position token.Pos) (c Cell, offset int, ok bool
 
 func (in *Interpreter) locate(position token.Pos) (Location, bool) {
 	c, offset, ok := in.offsetOf(position)
+	return c.Locate(offset), ok
+}
+
+// Locate gives the place of a byte of the source.
+func (c Cell) Locate(offset int) Location {
 	before := c.Source[:offset]
 	lineStart := strings.LastIndexByte(before, '\n') + 1
 	text, _, _ := strings.Cut(c.Source[lineStart:], "\n")
 	return Location{
 		Cell: c.Name, Line: max(c.FirstLine, 1) + strings.Count(before, "\n"),
 		Column: offset - lineStart + 1, Text: strings.TrimSuffix(text, "\r"),
-	}, ok
+	}
 }
 
 // maxProblems is how many of a cell's compile errors are reported.

@@ -12,7 +12,9 @@ type Error struct {
 	Message   string
 	// Pointer, when the fault is in SQL text, shows its line with a caret below.
 	Pointer string
-	cause   error
+	// At is where Pointer points.
+	At    Position
+	cause error
 }
 
 // New formats an error. A %w verb keeps its operand as the cause.

@@ -42,6 +42,6 @@ func (p Position) Mark(err error) error {
 		return err
 	}
 	marked := *failure
-	marked.Pointer = p.Pointer()
+	marked.Pointer, marked.At = p.Pointer(), p
 	return &marked
 }

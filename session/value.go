@@ -1,0 +1,123 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"gospark/engine/host"
+)
+
+const (
+	shownElements = 1000
+	shownBytes    = 1 << 20
+	// cycleDepth is deeper than data goes, unless it contains itself.
+	cycleDepth = 200
+)
+
+// display renders a last expression's values. That runs the user's String
+// methods and DataFrames' jobs, so it can fail and be interrupted.
+func (s *Session) display(ctx context.Context, values ...any) (Bundle, error) {
+	if len(values) == 0 {
+		return nil, nil
+	}
+	var bundle Bundle
+	if err := s.interp.Guard(ctx, func() { bundle = bundleOf(values) }); err != nil {
+		return nil, err
+	}
+	return bundle, nil
+}
+
+func bundleOf(values []any) Bundle {
+	if rich, ok := values[0].(host.Displayer); ok && len(values) == 1 && !isNilPointer(rich) {
+		return rich.MIMEBundle()
+	}
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = formatValue(reflect.ValueOf(value))
+	}
+	return plain(shorten(strings.Join(texts, " "), shownBytes))
+}
+
+func plain(text string) Bundle { return Bundle{"text/plain": text} }
+
+func isNilPointer(value any) bool {
+	v := reflect.ValueOf(value)
+	return v.Kind() == reflect.Pointer && v.IsNil()
+}
+
+// formatValue is fmt's %+v, but for long slices, which it cuts short, and
+// values that contain themselves, on which fmt would overflow the stack.
+func formatValue(v reflect.Value) string {
+	if !v.IsValid() {
+		return "<nil>"
+	}
+	if v.Kind() == reflect.Slice && v.Len() > shownElements && !formatsItself(v) {
+		first := strings.TrimSuffix(formatValue(v.Slice(0, shownElements)), "]")
+		return fmt.Sprintf("%s …] (%d elements)", first, v.Len())
+	}
+	if containsItself(v, 0) {
+		return fmt.Sprintf("(a %s that contains itself)", v.Type())
+	}
+	return fmt.Sprintf("%+v", v.Interface())
+}
+
+func formatsItself(v reflect.Value) bool {
+	if v.NumMethod() == 0 || !v.CanInterface() {
+		return false
+	}
+	switch v.Interface().(type) {
+	case fmt.Stringer, fmt.Formatter, error:
+		return true
+	}
+	return false
+}
+
+// containsItself follows what fmt follows: not pointers below the top.
+func containsItself(v reflect.Value, depth int) bool {
+	if depth > cycleDepth {
+		return true
+	}
+	if !v.IsValid() || v.Kind() != reflect.Interface && formatsItself(v) {
+		return false
+	}
+	switch v.Kind() {
+	case reflect.Pointer:
+		return depth == 0 && containsItself(v.Elem(), 1)
+	case reflect.Interface:
+		return containsItself(v.Elem(), depth+1)
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if containsItself(v.Field(i), depth+1) {
+				return true
+			}
+		}
+	case reflect.Slice, reflect.Array, reflect.Map:
+		for _, element := range v.Seq2() {
+			if containsItself(element, depth+1) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// shorten cuts text to about so many bytes, between characters.
+func shorten(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:bytes], "") + "…"
+}
+
+func formatBytes(n int64) string {
+	if n < 1024 {
+		return fmt.Sprintf("%d B", n)
+	}
+	size, units := float64(n)/1024, "KMGTPE"
+	for size >= 1024 {
+		size, units = size/1024, units[1:]
+	}
+	return fmt.Sprintf("%.1f %ciB", size, units[0])
+}
