@@ -25,7 +25,9 @@ func (l *Linker) build(source gotypes.Source, arguments []types.Type) *ssa.Funct
 	info.InitOrder = nil
 	pkg := l.createPackages(program, source.Object.Pkg(), &info, source.Decl, source.Decl)
 	if len(arguments) > 0 {
-		return l.instantiate(program, source.Object, arguments)
+		instance := l.instantiate(program, source.Object, arguments)
+		l.nameLocalTypes(instance, source.Decl, arguments)
+		return instance
 	}
 	pkg.Build()
 	return program.FuncValue(source.Object)
@@ -74,7 +76,7 @@ func (l *Linker) createPackages(program *ssa.Program, home *types.Package, info 
 		if files[object.Pkg()] == nil {
 			files[object.Pkg()] = new(ast.File)
 		}
-		files[object.Pkg()].Decls = append(files[object.Pkg()].Decls, declarationOf(name, object))
+		files[object.Pkg()].Decls = append(files[object.Pkg()].Decls, bodiless(name))
 	}
 	for pkg, file := range files {
 		program.CreatePackage(pkg, []*ast.File{file}, info, false)
@@ -93,11 +95,10 @@ func (l *Linker) isLinked(object types.Object) bool {
 	return false
 }
 
-func declarationOf(name *ast.Ident, object types.Object) ast.Decl {
-	if _, isFunc := object.(*types.Func); isFunc {
-		return &ast.FuncDecl{Name: name, Type: new(ast.FuncType)}
-	}
-	return &ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{&ast.ValueSpec{Names: []*ast.Ident{name}}}}
+// bodiless declares a function or variable. go/ssa takes the kind from the
+// object, and only under const does it not look for a generic function's source.
+func bodiless(name *ast.Ident) ast.Decl {
+	return &ast.GenDecl{Tok: token.CONST, Specs: []ast.Spec{&ast.ValueSpec{Names: []*ast.Ident{name}}}}
 }
 
 // instantiate makes go/ssa build an instance, by giving it a package that

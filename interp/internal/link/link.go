@@ -76,6 +76,7 @@ func (l *Linker) Define(source gotypes.Source, replaced *types.Func) {
 	}
 	d := l.definitionOf(source.Object)
 	d.source = source
+	l.numberLocalTypes(source.Decl)
 	d.instances.Iterate(func(key types.Type, instance any) {
 		instance.(*vm.Function).Redefine(l.loader(d, gotypes.Parts(key)))
 	})
@@ -83,6 +84,7 @@ func (l *Linker) Define(source gotypes.Source, replaced *types.Func) {
 
 // Statements returns the function of a cell's statements, given the hooks that it calls.
 func (l *Linker) Statements(source gotypes.Source, hooks map[*types.Func]vm.Op) *vm.Function {
+	l.numberLocalTypes(source.Decl)
 	for fn, op := range hooks {
 		l.defineNative(fn, op)
 	}

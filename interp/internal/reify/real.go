@@ -159,7 +159,7 @@ func (b builder) named(t *types.Named) reflect.Type {
 // Compiled returns this binary's own form of a type, or nil if it has none.
 func Compiled(t *types.Named) reflect.Type {
 	if !isInterpreted(t) {
-		for _, compiled := range abi.Compiled(spelling(t)) {
+		for _, compiled := range abi.Compiled(speller{}.spell(t)) {
 			if compiled.PkgPath() == t.Obj().Pkg().Path() {
 				return compiled
 			}
@@ -177,7 +177,7 @@ func isInterpreted(t types.Type) bool {
 
 func (b builder) unnamedStruct(t *types.Struct) reflect.Type {
 	if !isInterpreted(t) {
-		for _, compiled := range abi.Compiled(spelling(t)) {
+		for _, compiled := range abi.Compiled(b.spell(t)) {
 			if b.hasFields(compiled, t) {
 				return compiled
 			}
@@ -199,7 +199,7 @@ func (b builder) unnamedInterface(t *types.Interface) reflect.Type {
 	if t.NumMethods() == 0 {
 		return reflect.TypeFor[any]()
 	}
-	if compiled := abi.Compiled(spelling(t)); len(compiled) == 1 && !isInterpreted(t) {
+	if compiled := abi.Compiled(b.spell(t)); len(compiled) == 1 && !isInterpreted(t) {
 		return compiled[0]
 	}
 	return b.declare("")
@@ -217,7 +217,7 @@ func privatePath(object types.Object) string {
 func (b builder) declare(packagePath string) reflect.Type {
 	byValue, byPointer := methodSet(b.source), methodSet(types.NewPointer(b.source))
 	declared := abi.Declare(abi.Declaration{
-		Spelling: spelling(b.source), PackagePath: packagePath, Layout: b.layout(b.source),
+		Spelling: b.spell(b.source), PackagePath: packagePath, Layout: b.layout(b.source),
 		ValueMethods: len(byValue), PointerMethods: len(byPointer),
 	})
 	b.current = declared

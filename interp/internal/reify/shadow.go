@@ -6,6 +6,7 @@ package reify
 
 import (
 	"fmt"
+	"go/token"
 	"go/types"
 	"reflect"
 	"slices"
@@ -26,11 +27,15 @@ type Types struct {
 	reals            typeutil.Map // -> *realType
 	sources          map[reflect.Type]types.Type
 	generation       int
+	speller
 }
 
 // New returns an empty set of types, whose methods come from method.
 func New(method func(*types.Selection) *vm.Function) *Types {
-	return &Types{method: method, sources: map[reflect.Type]types.Type{}}
+	return &Types{
+		method: method, sources: map[reflect.Type]types.Type{},
+		speller: speller{numbers: map[token.Pos]int{}, enclosing: map[*types.TypeName][]types.Type{}},
+	}
 }
 
 // recursiveSlice shadows a slice whose element type contains itself.

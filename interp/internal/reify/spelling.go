@@ -2,16 +2,52 @@ package reify
 
 import (
 	"fmt"
+	"go/token"
 	"go/types"
+	"slices"
 	"strconv"
 	"strings"
 )
 
-// spelling returns what reflect's String gives for a compiled t.
-func spelling(t types.Type) string { return speller{}.spell(t) }
+// speller spells types as reflect's String does compiled ones. It qualifies
+// names by their package's name or, in type arguments, by its path.
+type speller struct {
+	// numbers and enclosing tell apart the types declared inside functions.
+	numbers     map[token.Pos]int
+	enclosing   map[*types.TypeName][]types.Type
+	inArguments bool
+}
 
-// speller qualifies names by their package's name or, in type arguments, by its path.
-type speller struct{ inArguments bool }
+// NumberLocal gives the local type declared at a position the next number.
+func (r *Types) NumberLocal(position token.Pos) { r.numbers[position] = len(r.numbers) + 1 }
+
+// SetEnclosingArguments says which instance of a generic function a local type belongs to.
+func (r *Types) SetEnclosingArguments(name *types.TypeName, arguments []types.Type) {
+	r.enclosing[name] = arguments
+}
+
+func (s speller) named(t *types.Named) string {
+	inner := s
+	inner.inArguments = true
+	var groups []string
+	for _, arguments := range [][]types.Type{s.enclosing[t.Obj()], slices.Collect(t.TypeArgs().Types())} {
+		texts := make([]string, len(arguments))
+		for i, argument := range arguments {
+			texts[i] = inner.spell(argument)
+		}
+		if len(texts) > 0 {
+			groups = append(groups, strings.Join(texts, ","))
+		}
+	}
+	text := s.qualify(t.Obj())
+	if groups != nil {
+		text += "[" + strings.Join(groups, ";") + "]"
+	}
+	if number := s.numbers[t.Obj().Pos()]; number > 0 && s.inArguments {
+		text += fmt.Sprint("·", number)
+	}
+	return text
+}
 
 func (s speller) qualify(object types.Object) string {
 	switch {
@@ -34,14 +70,7 @@ func (s speller) member(object types.Object, alwaysQualified bool) string {
 func (s speller) spell(t types.Type) string {
 	switch t := types.Unalias(t).(type) {
 	case *types.Named:
-		var arguments []string
-		for argument := range t.TypeArgs().Types() {
-			arguments = append(arguments, speller{inArguments: true}.spell(argument))
-		}
-		if arguments == nil {
-			return s.qualify(t.Obj())
-		}
-		return s.qualify(t.Obj()) + "[" + strings.Join(arguments, ",") + "]"
+		return s.named(t)
 	case *types.Pointer:
 		return "*" + s.spell(t.Elem())
 	case *types.Slice:
