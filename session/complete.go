@@ -28,6 +28,8 @@ func (s *Session) complete(source string) Completion {
 		return Completion{Matches: magicsLike(last.word), Start: len(source) - len(last.word)}
 	case last.word == "!" || last.word == "%run":
 		return assist.CompletePath(source, strings.LastIndexAny(source, " \t\n!\"'=<>")+1)
+	case last.word == "%%sql" && len(last.lines) > 1:
+		return assist.CompleteWord(source, s.sqlNames(last.source()))
 	case last.holdsGo() || last.word == "%help":
 		// The code and the source end alike.
 		completion := s.assistant().Complete(code)
@@ -66,6 +68,26 @@ func partAtEnd(source string) (last *part, code string) {
 		}
 	}
 	return draft.last(), strings.Join(sources, "\n")
+}
+
+// sqlNames gives the tables, the columns of those that the SQL mentions, and the functions.
+func (s *Session) sqlNames(sql string) (names []Match) {
+	sql = strings.ToLower(sql)
+	_ = engine.Try(func() { // a view that no longer resolves only shortens the list
+		for _, function := range s.spark.Catalog().ListFunctions() {
+			names = append(names, Match{Text: function.Name, Kind: "function"})
+		}
+		for _, table := range s.spark.Catalog().ListTables() {
+			names = append(names, Match{Text: table.Name, Kind: "table"})
+			if !strings.Contains(sql, strings.ToLower(table.Name)) {
+				continue
+			}
+			for _, column := range s.spark.Table("`" + strings.ReplaceAll(table.Name, "`", "``") + "`").Columns() {
+				names = append(names, Match{Text: column, Kind: "column"})
+			}
+		}
+	})
+	return names
 }
 
 func magicsLike(word string) []Match {

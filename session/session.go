@@ -99,6 +99,11 @@ func (s *Session) Execute(ctx context.Context, cell Cell, front Frontend) (Bundl
 	return s.during(ctx, front, func(ctx context.Context) (Bundle, error) { return s.runCell(ctx, cell) })
 }
 
+// Redirect sends what goroutines print, until the next cell, to another front end.
+func (s *Session) Redirect(front Frontend) {
+	s.out.emit(func(Frontend) { s.out.front = front })
+}
+
 // during runs work with its events going to front.
 func (s *Session) during(ctx context.Context, front Frontend, work func(context.Context) (Bundle, error)) (result Bundle, failure *Failure) {
 	// Goroutines that the cell leaves, and their jobs, outlive its context.

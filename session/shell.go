@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
 	"go/parser"
 	"os"
 	"os/exec"
@@ -26,10 +25,10 @@ func (s *Session) runShell(ctx context.Context, c call) (Bundle, error) {
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	shell.Cancel = func() error { return syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) }
 	err := shell.Run()
-	if exit, failed := errors.AsType[*exec.ExitError](err); failed && ctx.Err() == nil {
-		return nil, c.failure("ShellError", "the command failed: "+exit.Error())
+	if err == nil || ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
-	return nil, err
+	return nil, c.failure("ShellError", "the command failed: "+err.Error())
 }
 
 // isNegation reports whether a line that begins with "!" is Go after all, as

@@ -146,6 +146,17 @@ func TestReadingStdinAsksTheClient(t *testing.T) {
 	}
 }
 
+func TestAGoroutinesOutputFollowsItsCellPastASilentOne(t *testing.T) {
+	n := startKernel(t, "")
+	cell := n.submit(`go func() { for { if _, err := os.Stat("gate"); err == nil { fmt.Print("late"); return }; time.Sleep(time.Millisecond) } }()`)
+	n.finish(cell)
+	n.ask("execute_request", jupyter.Object{"code": "1", "silent": true})
+	must(t, os.WriteFile(filepath.Join(n.process.Dir, "gate"), nil, 0o600))
+	if late := n.until(cell, "stream"); !strings.Contains(string(late.Content), "late") {
+		t.Errorf("got %s", late.Content)
+	}
+}
+
 func TestClosedStreamsComeBack(t *testing.T) {
 	n := startKernel(t, "")
 	n.expect("os.Stdout.Close(); os.Stderr.Close(); os.Stdin.Close()", "")

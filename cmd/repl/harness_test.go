@@ -14,7 +14,7 @@ import (
 )
 
 // patience only turns a hang into a failure.
-const patience = 2 * time.Minute
+const patience = time.Minute
 
 // TestMain lets the test binary stand in for both commands.
 func TestMain(m *testing.M) {

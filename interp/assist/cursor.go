@@ -16,6 +16,7 @@ import (
 type cursor struct {
 	source    string
 	inComment bool
+	inImport  bool
 	// quote is the offset of the quote of a string that is still open, or -1.
 	quote int
 	// open holds the brackets and statement headers that are still open.
@@ -54,8 +55,10 @@ func scanToCursor(source string) *cursor {
 			c.noteAlias(offset, text)
 		case token.SEMICOLON:
 			if len(c.open) == 0 && offset < len(source) {
-				c.statement = len(c.names)
+				c.statement, c.inImport = len(c.names), false
 			}
+		case token.IMPORT:
+			c.inImport = true
 		default:
 			c.track(tok, offset)
 		}

@@ -16,11 +16,10 @@ import (
 func (a Assistant) completeString(c *cursor) Completion {
 	start := c.quote + 1
 	text := c.source[start:]
-	checked, path := c.check(a.Interpreter, c.source[c.quote:start], c.quote)
-	if _, isImport := parent(path).(*ast.ImportSpec); isImport {
+	if c.inImport {
 		return Completion{Matches: Matching(named(interp.Packages(), "module"), text), Start: start}
 	}
-	if !takesColumns(checked, path) {
+	if !takesColumns(c.check(a.Interpreter, c.source[c.quote:start], c.quote)) {
 		return CompletePath(c.source, start)
 	}
 	columns := a.columnsOf(c.names[c.statement:])
@@ -32,8 +31,13 @@ func (a Assistant) completeString(c *cursor) Completion {
 	if matches := Matching(candidates, text); len(matches) > 0 {
 		return Completion{Matches: matches, Start: start}
 	}
-	start = wordStart(c.source) // within SQL text
-	return Completion{Matches: Matching(candidates, c.source[start:]), Start: start}
+	return CompleteWord(c.source, candidates) // within SQL text
+}
+
+// CompleteWord completes the word that source ends with.
+func CompleteWord(source string, candidates []Match) Completion {
+	start := wordStart(source)
+	return Completion{Matches: Matching(candidates, source[start:]), Start: start}
 }
 
 func (a Assistant) columnsOf(variables []string) []string {

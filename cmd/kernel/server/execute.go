@@ -76,6 +76,11 @@ func (k *kernel) finish() {
 
 func (k *kernel) run(ctx context.Context, cell session.Cell, out *cellOutput) (session.Bundle, *session.Failure) {
 	limited := &session.Limited{Frontend: out}
+	if !out.silent {
+		k.visible = limited
+	}
+	// A client's silent question must not swallow what goroutines print later.
+	defer k.session.Redirect(k.visible)
 	defer out.flush()
 	defer limited.Finish()
 	return k.session.Execute(ctx, cell, limited)

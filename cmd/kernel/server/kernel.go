@@ -37,6 +37,8 @@ type kernel struct {
 	session *session.Session
 	history history
 	count   int
+	// visible takes the output of the last cell that was not silent.
+	visible session.Frontend
 	// failed holds when each client was last told of an error that stops its queue.
 	failed map[string]time.Time
 
