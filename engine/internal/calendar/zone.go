@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	_ "time/tzdata" // For machines that have no zone database.
 
 	"gospark/plans/types"
 )

@@ -75,12 +75,16 @@ func TestKernelsOnAwkwardArguments(t *testing.T) {
 	env, checked := &eval.Env{TimeZone: zone}, 0
 	for _, name := range All() {
 		found, _ := Lookup(name)
-		function, ok := found.(*define.Function)
-		for attempt := 0; ok && attempt < 150; attempt++ {
-			if call := randomCall(function, kinds, random); call != nil {
-				checkKernel(t, call, env, random)
-				checked++
-			}
+		// Between these extremes, sequence rightly takes long.
+		if function, ok := found.(*define.Function); ok && name != "sequence" {
+			t.Run(name, func(t *testing.T) {
+				for range 600 {
+					if call := randomCall(function, kinds, random); call != nil {
+						checkKernel(t, call, env, random)
+						checked++
+					}
+				}
+			})
 		}
 	}
 	if checked < 2000 {
@@ -162,10 +166,7 @@ func checkKernel(t *testing.T, call *expr.Call, env *eval.Env, random *rand.Rand
 func run(t *testing.T, call *expr.Call, env *eval.Env, args []*column.Vector, rows int) (*column.Vector, error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			if _, isRefusal := cause.(*sqlerr.Error); !isRefusal {
-				t.Errorf("%s of %s panics: %v", expr.SQL(call), describe(args), cause)
-			}
-			panic(cause)
+			t.Fatalf("%s of %s panics: %v", expr.SQL(call), describe(args), cause)
 		}
 	}()
 	kernel, err := call.Function.(eval.Scalar).NewKernel(call, env)

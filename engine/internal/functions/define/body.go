@@ -85,9 +85,9 @@ func Rows(f func(out *column.Builder, args []*column.Vector, row int) error) Bod
 	})
 }
 
-// OrNull is the try_ form of a body: a row that fails is NULL, unless we refuse it as unsupported.
+// OrNull is the try_ form of a body: a row that fails is NULL, unless its pattern is invalid or we refuse it.
 func OrNull(body Body) Body {
-	return Body{newKernel: func(call *expr.Call, env *eval.Env) (eval.Kernel, error) {
+	return Body{fails: body.fails, newKernel: func(call *expr.Call, env *eval.Env) (eval.Kernel, error) {
 		forgiving := *call
 		forgiving.Function = forgiver{call.Function}
 		return body.newKernel(&forgiving, env)
