@@ -154,7 +154,7 @@ func (s *scope) aggregateItems(by groupBy, items []expr.Expr, having expr.Expr) 
 		if !aliases.Has(column.ID) {
 			s.failUngrouped(column, by)
 		}
-		return column
+		return column.WithNullable(column.CanBeNull || by.sets != nil)
 	}
 	// Items that an Aggregate cannot compute are computed above it, from its columns.
 	var later []int

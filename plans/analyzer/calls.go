@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gospark/plans/expr"
+	"gospark/plans/logical"
 	"gospark/plans/types"
 )
 
@@ -17,22 +18,46 @@ type clauses struct {
 
 // rewriting describes a call while the expression that it stands for is resolved.
 type rewriting struct {
-	// arguments are resolved already.
+	// arguments are resolved already. Each is true once the expression has used it.
 	arguments map[expr.Expr]bool
 	// clauses pass to each aggregate or window function in the expression.
 	clauses
 }
 
-func (r *rewriting) isArgument(e expr.Expr) bool { return r != nil && r.arguments[e] }
+func (r *rewriting) isArgument(e expr.Expr) bool {
+	if r == nil {
+		return false
+	}
+	_, ok := r.arguments[e]
+	return ok
+}
+
+// useArgument gives an argument for one place in the expression. A subquery gets new IDs for each.
+func (s *scope) useArgument(e expr.Expr) expr.Expr {
+	if !s.rewriting.arguments[e] {
+		s.rewriting.arguments[e] = true
+		return e
+	}
+	s.countAgain(e)
+	return expr.TransformUp(e, func(node expr.Expr) expr.Expr {
+		subquery, ok := node.(*expr.Subquery)
+		if !ok {
+			return node
+		}
+		renewed := *subquery
+		renewed.ID, renewed.Plan = expr.NewID(), s.renew(subquery.Plan.(logical.Plan))
+		return &renewed
+	})
+}
 
 // standIn resolves e, which is built around the resolved args.
 func (s *scope) standIn(e expr.Expr, args []expr.Expr, c clauses) expr.Expr {
 	inner := *s
 	inner.rewriting = &rewriting{arguments: make(map[expr.Expr]bool, len(args)), clauses: c}
 	for _, arg := range args {
-		inner.rewriting.arguments[arg] = true
+		inner.rewriting.arguments[arg] = false
 		if order, ok := arg.(*expr.SortOrder); ok {
-			inner.rewriting.arguments[order.Child] = true
+			inner.rewriting.arguments[order.Child] = false
 		}
 	}
 	return inner.resolve(e)

@@ -28,6 +28,8 @@ func (b *binder) clauseOver(input logical.Plan) *clause {
 		c.aggregate = &logical.Aggregate{GroupBy: aggregate.GroupBy, List: slices.Clip(aggregate.List), Child: aggregate.Child}
 		c.grouping, input = b.groupingOf(aggregate)
 		c.aggregated = b.scopeOf(input)
+		// A constant here stays one, even if a grouping set leaves out a key with its value.
+		c.grouping.computedKeys = slices.DeleteFunc(c.grouping.computedKeys, func(i int) bool { return expr.Foldable(c.grouping.keys[i]) })
 	}
 	return c
 }
@@ -46,8 +48,9 @@ func (c *clause) lift(e expr.Expr) expr.Expr {
 				}
 			}
 		}
-		c.readsHidden = true
-		return c.aggregateColumn(c.aggregate, part)
+		column := c.aggregateColumn(c.aggregate, part)
+		c.readsHidden = c.readsHidden || !c.visible.has(expr.ColumnID(column))
+		return column
 	}
 	return c.grouping.rewrite(e, emit, func(column *expr.Attribute) expr.Expr {
 		if c.reach(column.ID) != nil {

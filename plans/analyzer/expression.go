@@ -17,8 +17,7 @@ func (s *scope) resolveAll(es []expr.Expr) []expr.Expr { return mapped(es, s.res
 // resolve gives e with its names, types and functions resolved, and its implicit casts added.
 func (s *scope) resolve(e expr.Expr) expr.Expr {
 	if s.rewriting.isArgument(e) {
-		s.countAgain(e)
-		return e
+		return s.useArgument(e)
 	}
 	s.enter()
 	at := s.at
