@@ -18,6 +18,9 @@ var oneAtATime sync.Mutex
 // reader gives a slice for each parameter, and the rows that those stand for, nil meaning all.
 type reader func(args []*column.Vector, rows int, s *column.Scratch) (parameters []reflect.Value, called column.Bitmap, err error)
 
+// Opaque implements eval.Opaque.
+func (f *Function) Opaque() {}
+
 // NewKernel implements eval.Scalar.
 func (f *Function) NewKernel(call *expr.Call, env *eval.Env) (eval.Kernel, error) {
 	read, err := f.newReader(call, env)

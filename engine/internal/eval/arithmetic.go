@@ -49,6 +49,9 @@ func (c *compiler) buildArithmetic(n *node, e *expr.Arithmetic) error {
 	n.arithmetic = x
 	n.use(arithmeticNames[e.Op], x.kernel)
 	fuseProduct(n)
+	if e.Right.Type().Kind().IsInterval() {
+		n.tabulateDates()
+	}
 	return nil
 }
 

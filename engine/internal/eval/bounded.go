@@ -26,7 +26,7 @@ type boundedArithmetic struct {
 func newBoundedArithmetic(e *expr.Arithmetic) *boundedArithmetic {
 	left, right := e.Left.Type(), e.Right.Type()
 	exact := func(t types.DataType) bool { return t.Kind().IsIntegral() || t.Kind() == types.Decimal }
-	shiftsDate := e.Result == types.Date && (left.Kind().IsIntegral() || right.Kind().IsIntegral())
+	shiftsDate := e.Result == types.Date && right.Kind().IsIntegral()
 	if !shiftsDate && (!exact(left) || !exact(right)) {
 		return nil
 	}

@@ -1,6 +1,9 @@
 package eval
 
 import (
+	"encoding/binary"
+	"math/bits"
+
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/simd"
 	"gospark/plans/expr"
@@ -97,15 +100,41 @@ func equalStrings(a, b *column.Vector, s *column.Scratch) column.Bitmap {
 	if a.Encoding == column.Constant {
 		a, b = b, a
 	}
-	left, same := a.Strings(s), s.Bitmap(a.Len, false)
-	right, mask := b, -1
 	if b.Encoding == column.Constant {
-		right, mask = b.Base, 0
+		return equalText(a, b.StringAt(0), s)
 	}
-	others := right.Strings(s)
-	for row, text := range left {
-		if text == others[row&mask] {
-			same.Set(row)
+	left, right := a.Strings(s), b.Strings(s)
+	return column.Test(a.Len, nil, s, func(row int) bool { return left[row] == right[row] })
+}
+
+// equalText gives the rows of v that are text. For stored strings it compares the
+// length and the first eight bytes without a branch, which settles nearly every row.
+func equalText(v *column.Vector, text string, s *column.Scratch) column.Bitmap {
+	same, row := s.Bitmap(v.Len, false), 0
+	if v.Encoding == column.Flat && v.Offsets != nil {
+		var head [8]byte
+		mask := uint64(1)<<(8*copy(head[:], text)) - 1
+		want, offsets, data := binary.LittleEndian.Uint64(head[:]), v.Offsets[:v.Len+1], v.Data
+		for ; row+64 <= v.Len && int(offsets[row+63])+8 <= len(data); row += 64 {
+			var word uint64
+			for i, start := range offsets[row : row+64] {
+				difference := (binary.LittleEndian.Uint64(data[start:])&mask ^ want) | (uint64(offsets[row+i+1]-start) ^ uint64(len(text)))
+				_, isZero := bits.Sub64(difference, 1, 0)
+				word = word>>1 | isZero<<63
+			}
+			same[row>>6] = word
+		}
+	}
+	if len(text) > 8 {
+		for _, candidate := range same.Selection(row, s) {
+			if v.StringAt(int(candidate)) != text {
+				same.Clear(int(candidate))
+			}
+		}
+	}
+	for i, other := range v.Slice(row, v.Len, s).Strings(s) {
+		if other == text {
+			same.Set(row + i)
 		}
 	}
 	return same
@@ -113,9 +142,9 @@ func equalStrings(a, b *column.Vector, s *column.Scratch) column.Bitmap {
 
 func compareIntegers(test func([]uint64, simd.Ints, simd.Ints), a, b *column.Vector, s *column.Scratch) column.Bitmap {
 	left, right := integers(a, s), integers(b, s)
-	bits := newBitmap(a.Len, s)
-	test(bits, widened(left, right.Width, s), widened(right, left.Width, s))
-	return bits
+	passed := newBitmap(a.Len, s)
+	test(passed, widened(left, right.Width, s), widened(right, left.Width, s))
+	return passed
 }
 
 // widened returns v in at least that width.

@@ -199,6 +199,9 @@ func (c *compiler) buildCast(n *node, e *expr.Cast) {
 	n.use("cast", func(args []*column.Vector, _ int, s *column.Scratch) (*column.Vector, error) {
 		return cast.Vector(args[0], e.To, options, s)
 	})
+	if !n.swift {
+		n.tabulateDates()
+	}
 	if text, ok := n.args[0].literal().(string); ok && e.To.Kind().IsDatetime() {
 		if value, ok := cast.ParseSpecial(text, e.To.Kind(), c.env.Now, c.env.TimeZone); ok {
 			n.distinct.fix(column.FromValues(e.To, value))
@@ -208,7 +211,7 @@ func (c *compiler) buildCast(n *node, e *expr.Cast) {
 
 func (c *compiler) buildCall(n *node, e *expr.Call) (err error) {
 	n.name, n.strict = e.Function.Name(), e.Signature.Strict
-	if e.Signature.Volatile {
+	if _, opaque := e.Function.(Opaque); opaque || e.Signature.Volatile {
 		n.constant, n.volatile = false, true
 	}
 	if function, ok := e.Function.(HigherOrder); ok {
@@ -218,6 +221,7 @@ func (c *compiler) buildCall(n *node, e *expr.Call) (err error) {
 	if !ok {
 		return sqlerr.Internal("%s does not give one value for each row.", n.name)
 	}
+	n.tabulateDates()
 	n.kernel, err = function.NewKernel(e, c.env)
 	return err
 }

@@ -75,7 +75,7 @@ func randomValue(r *rand.Rand, t types.DataType, wild bool) types.Value {
 	case types.Integer:
 		return integer(32)
 	case types.Date:
-		return integer(20)
+		return integer(8 + 12*(r.IntN(200)/199))
 	case types.Long:
 		return integer(64)
 	case types.Decimal:
@@ -87,7 +87,7 @@ func randomValue(r *rand.Rand, t types.DataType, wild bool) types.Value {
 	case types.Float, types.Double:
 		return choose(r, float64(integer(20))/4, 0, math.Copysign(0, -1), math.NaN(), math.Inf(1), math.Inf(-1), 0.75)
 	case types.String:
-		return choose(r, "", "a", "b", "1", "12", " 7", "true", "é")
+		return choose(r, "", "a", "b", "1", "12", " 7", "true", "é", "more than eight", "more than seven")
 	case types.Map:
 		keys := []types.Value{"a", "1", "b"}[r.IntN(2) : 1+r.IntN(3)]
 		return types.MapValue{Keys: keys, Values: []types.Value{part(types.Integer), part(types.Integer), part(types.Integer)}[:len(keys)]}

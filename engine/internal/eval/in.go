@@ -8,8 +8,11 @@ import (
 	"gospark/plans/types"
 )
 
-// maxShortList is the longest list of numbers for which a test of each beats one look-up.
-const maxShortList = 16
+// The longest lists for which a test of each item beats one look-up.
+const (
+	maxShortNumbers = 16
+	maxShortTexts   = 4
+)
 
 // compileIn makes a set of a list of literals, and a chain of equalities of any other.
 func (c *compiler) compileIn(e *expr.In) (*node, error) {
@@ -40,10 +43,14 @@ func buildIn(n *node, e *expr.In) {
 	var contains membership
 	name, t := "in_set", e.Value.Type()
 	switch class := column.ClassOf(t); {
-	case len(keys) == len(values) && len(keys) <= maxShortList:
+	case len(keys) == len(values) && len(keys) <= maxShortNumbers:
 		name, contains, n.swift = "in_list", shortList(keys), true
 	case class == column.Ints:
 		contains = setOf(keys, (*column.Vector).Int64s)
+	case class == column.Strings && len(values) <= maxShortTexts:
+		name, contains = "in_list", anyOf(values, func(text types.Value, v *column.Vector, s *column.Scratch) column.Bitmap {
+			return equalText(v, text.(string), s)
+		})
 	case class == column.Strings:
 		contains = setOf(column.FromValues(t, values...).Strings(new(column.Scratch)), (*column.Vector).Strings)
 	default:
@@ -70,11 +77,15 @@ func shortList(keys []int64) membership {
 			runs = append(runs, interval{key, key})
 		}
 	}
+	return anyOf(runs, interval.test)
+}
+
+func anyOf[T any](items []T, test func(T, *column.Vector, *column.Scratch) column.Bitmap) membership {
 	return func(v *column.Vector, s *column.Scratch) column.Bitmap {
 		found := s.Bitmap(v.Len, false)
 		v = v.Flatten(s)
-		for _, run := range runs {
-			for i, word := range run.test(v, s) {
+		for _, item := range items {
+			for i, word := range test(item, v, s) {
 				found[i] |= word
 			}
 		}

@@ -30,6 +30,10 @@ type Scalar interface {
 	NewKernel(call *expr.Call, env *Env) (Kernel, error)
 }
 
+// Opaque marks a Scalar that runs a user's code, which may count or print. Its
+// kernel gets exactly the rows that reach the call, never a dictionary's values instead.
+type Opaque interface{ Opaque() }
+
 // Lambda evaluates a lambda's body once for each of parents, which are rows of
 // the running kernel's arguments. params are as long as parents; the lambda ignores those it does not declare.
 type Lambda func(parents []int32, s *column.Scratch, params ...*column.Vector) (*column.Vector, error)

@@ -33,6 +33,8 @@ type node struct {
 	within     *interval
 	arithmetic *arithmetic
 	distinct   distinctValues
+	// days is set if the node is a costly function of one date.
+	days *dayTable
 	held
 }
 
@@ -155,6 +157,9 @@ func (m *machine) apply(n *node) (*column.Vector, error) {
 		return nil, err
 	}
 	if v := n.overDistinct(args, m.rows(), m.scratch()); v != nil {
+		return v, nil
+	}
+	if v := n.overDays(args, m.scratch()); v != nil {
 		return v, nil
 	}
 	return n.kernel(args, m.rows(), m.scratch())

@@ -11,12 +11,9 @@ import (
 	"gospark/plans/types"
 )
 
-// temporal computes with dates, timestamps and intervals.
+// temporal computes with dates, timestamps and intervals. What is moved or scaled is on the left.
 func (x *arithmetic) temporal(a, b *column.Vector, valid column.Bitmap, s *column.Scratch) (*column.Vector, int) {
 	left, right := a.Type.Kind(), b.Type.Kind()
-	if left.IsNumeric() || left.IsInterval() && right.IsDatetime() {
-		a, b, left, right = b, a, right, left
-	}
 	var f func(row int) (int64, bool)
 	switch {
 	case left == types.CalendarInterval:
@@ -27,10 +24,6 @@ func (x *arithmetic) temporal(a, b *column.Vector, valid column.Bitmap, s *colum
 		f = x.shift(a, b, s)
 	case left.IsInterval() && right.IsNumeric():
 		f = x.scaleInterval(a, b)
-	case x.Op == expr.Divide:
-		return computed(x.Result, a.Len, valid, s, func(row int) (float64, bool) {
-			return float64(a.IntAt(row)) / float64(b.IntAt(row)), true
-		})
 	default:
 		return x.integers(a, b, valid, s)
 	}
