@@ -190,6 +190,8 @@ func hintText(prefix string, strategy logical.JoinStrategy) string {
 
 func limitLine(plan *logical.Limit) string {
 	switch {
+	case plan.Local:
+		return operatorLine("LocalLimit", plan.Count)
 	case plan.Count == logical.NoLimit:
 		return operatorLine("Offset", plan.Offset)
 	case plan.Offset > 0:

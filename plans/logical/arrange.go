@@ -26,7 +26,9 @@ const NoLimit = -1
 type Limit struct {
 	NoExpressions
 	Count, Offset int64
-	Child         Plan
+	// Local counts in each partition. The optimizer adds such limits below the one that decides.
+	Local bool
+	Child Plan
 }
 
 func (p *Limit) Children() []Plan                 { return []Plan{p.Child} }

@@ -158,7 +158,7 @@ func (m *matcher) sameNode(a, other Plan) bool {
 		return a.Global == other.(*Sort).Global
 	case *Limit:
 		b := other.(*Limit)
-		return a.Count == b.Count && a.Offset == b.Offset
+		return a.Count == b.Count && a.Offset == b.Offset && a.Local == b.Local
 	case *Sample:
 		b := other.(*Sample)
 		return a.Lower == b.Lower && a.Upper == b.Upper && a.WithReplacement == b.WithReplacement && a.Seed == b.Seed

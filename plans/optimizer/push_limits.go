@@ -16,7 +16,7 @@ func pushLimits(o *optimizer, p logical.Plan) logical.Plan {
 			return pushLimits(o, withChild(limit, withChild(p, limit.Child)))
 		}
 	case *logical.Limit:
-		if inner, ok := p.Child.(*logical.Limit); ok && p.Offset+inner.Offset >= 0 {
+		if inner, ok := p.Child.(*logical.Limit); ok && p.Offset+inner.Offset >= 0 && !p.Local && !inner.Local {
 			return pushLimits(o, mergeLimits(p, inner))
 		}
 		if end := p.Offset + p.Count; p.Count != logical.NoLimit && end >= 0 {
@@ -37,10 +37,10 @@ func mergeLimits(outer, inner *logical.Limit) logical.Plan {
 // limitInputs keeps from p the input that its first rows, up to count, do not need.
 func limitInputs(p logical.Plan, count int64) logical.Plan {
 	limited := func(input logical.Plan) logical.Plan {
-		if atMost(input, count) {
+		if isLimited(input, count) {
 			return input
 		}
-		return &logical.Limit{Count: count, Child: input}
+		return &logical.Limit{Count: count, Local: true, Child: input}
 	}
 	switch p := p.(type) {
 	case *logical.Project:
@@ -58,4 +58,17 @@ func limitInputs(p logical.Plan, count int64) logical.Plan {
 		})
 	}
 	return p
+}
+
+// isLimited reports whether no partition of p has more than count rows.
+func isLimited(p logical.Plan, count int64) bool {
+	switch p := p.(type) {
+	case *logical.Project:
+		return isLimited(p.Child, count)
+	case *logical.Limit:
+		if p.Local && p.Count <= count {
+			return true
+		}
+	}
+	return atMost(p, count)
 }

@@ -6,6 +6,7 @@ import (
 	"gospark/plans/expr"
 	"gospark/plans/logical"
 	"gospark/plans/sqlerr"
+	"gospark/plans/types"
 )
 
 // rewriteSubqueries turns lateral joins, and all subqueries but the uncorrelated scalar ones, into plain joins.
@@ -146,14 +147,19 @@ func (j *subqueryJoiner) joinTest(subquery *expr.Subquery, joinType logical.Join
 	if subquery.Kind == expr.ExistsSubquery {
 		plan = forExistence(plan)
 	}
+	// Only an anti join has a hash table that knows about NULLs.
+	asksApart := negated && joinType == logical.Existence && len(values) == 1 && !isCorrelated(plan)
 	var tests []expr.Expr
+	var unknown expr.Expr
 	for i, value := range values {
 		if expr.Volatile(value) {
 			alias := expr.NewAlias(value, "_value")
 			j.plan, value = extended(j.plan, alias), expr.ToAttribute(alias)
 		}
 		test := compare(expr.Eq, value, plan.Output()[i])
-		if negated && test.Nullable() {
+		if asksApart && test.Nullable() {
+			unknown = j.mayBeAmong(value, renewed(plan))
+		} else if negated && test.Nullable() {
 			test = logical.NullAwareEquality(test)
 		}
 		tests = append(tests, test)
@@ -161,9 +167,19 @@ func (j *subqueryJoiner) joinTest(subquery *expr.Subquery, joinType logical.Join
 	right, links := j.decorrelate(plan, j.plan)
 	join := &logical.Join{Type: joinType, Left: j.plan, Right: right, Condition: expr.Conjunction(append(links, tests...))}
 	if j.plan = join; joinType == logical.Existence {
-		join.Exists = expr.NewAttribute("exists", boolean(true).Type(), false)
+		join.Exists = expr.NewAttribute("exists", types.Boolean, false)
+	}
+	if unknown != nil {
+		return &expr.Or{Left: join.Exists, Right: unknown}
 	}
 	return join.Exists
+}
+
+// mayBeAmong tests whether comparing value with some row of p gives NULL.
+func (o *optimizer) mayBeAmong(value expr.Expr, p logical.Plan) expr.Expr {
+	anyNull := expr.NewAlias(o.aggregateCall("max", &expr.IsNull{Child: p.Output()[0]}), "has_null")
+	hasNull := &expr.Subquery{ID: expr.NewID(), Plan: &logical.Aggregate{List: []expr.Expr{anyNull}, Child: p}}
+	return &expr.And{Left: isNotNull(hasNull), Right: &expr.Or{Left: hasNull, Right: &expr.IsNull{Child: value}}}
 }
 
 // forExistence drops the operators at the top of p that don't change whether it has rows.

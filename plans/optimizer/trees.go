@@ -229,7 +229,7 @@ func atMost(p logical.Plan, rows int64) bool {
 	case *logical.Range:
 		return p.Count() <= uint64(rows)
 	case *logical.Limit:
-		return p.Count != logical.NoLimit && p.Count <= rows || atMost(p.Child, rows)
+		return p.Count != logical.NoLimit && p.Count <= rows && !p.Local || atMost(p.Child, rows)
 	case *logical.Aggregate:
 		if len(p.GroupBy) == 0 {
 			return rows >= 1

@@ -34,6 +34,9 @@ func (p *planner) limit(node *logical.Limit, atRoot bool) planned {
 		return top
 	}
 	in := p.plan(node.Child)
+	if node.Local {
+		return in.under(&physical.Limit{Unary: in.unary(), Kind: physical.LocalLimit, Count: node.Count})
+	}
 	limit := &physical.Limit{Kind: physical.CollectLimit, Count: node.Count, Offset: node.Offset}
 	if !atRoot {
 		if end := node.Count + node.Offset; node.Count != logical.NoLimit && end >= 0 && !in.layout.single() {
