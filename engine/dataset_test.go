@@ -213,6 +213,7 @@ func TestFuncsRunOverRows(t *testing.T) {
 		}
 	}
 	fails(t, func() { numbers.Map(func(n int) int { return 1 / n }).Collect() }, "FAILED_EXECUTE_UDF", "divide by zero")
+	fails(t, func() { numbers.Filter(func(int) bool { return numbers.IsEmpty() }).Count() }, "an action inside a func")
 }
 
 func TestUDFsTakeNullsByTheirParameters(t *testing.T) {

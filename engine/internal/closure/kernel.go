@@ -8,7 +8,6 @@ import (
 	"gospark/engine/internal/encoder"
 	"gospark/engine/internal/eval"
 	"gospark/plans/expr"
-	"gospark/plans/sqlerr"
 )
 
 // oneAtATime is held while a func that may write to what it captured runs. It is one
@@ -87,25 +86,6 @@ func (f *Function) newReader(call *expr.Call, env *eval.Env) (reader, error) {
 		}
 		return parameters, called, nil
 	}, nil
-}
-
-// Guard runs a user's code, and gives its error or its panic as the failure of a task.
-func Guard(name string, run func() error) (err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case *sqlerr.Error:
-			err = cause
-		case error:
-			err = sqlerr.New("FAILED_EXECUTE_UDF", "The func of %s panicked: %w", name, cause)
-		default:
-			err = sqlerr.New("FAILED_EXECUTE_UDF", "The func of %s panicked: %v", name, cause)
-		}
-	}()
-	if err := run(); err != nil {
-		return sqlerr.New("FAILED_EXECUTE_UDF", "The func of %s failed: %w", name, err)
-	}
-	return nil
 }
 
 // run calls the func for each row of parameters.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"gospark/engine/internal/backend"
+	"gospark/engine/internal/closure"
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/eval"
 	"gospark/engine/internal/functions"
@@ -31,6 +32,9 @@ func LocalTable(schema *types.StructType, columns []*column.Vector) logical.Plan
 
 // prepare takes an analyzed plan to the query that runs it. trace may be nil.
 func (s *Session) prepare(action string, analyzed logical.Plan, trace func(optimizer.Rewrite)) (*exec.Query, logical.Plan, error) {
+	if err := closure.CheckOutsideTask(); err != nil {
+		return nil, nil, err
+	}
 	query := &exec.Query{Pool: s.executors(), Settings: s.config.Settings().Settings, Action: action, Progress: s.sink.Progress, Now: time.Now()}
 	query.Settings.Parallelism = query.Pool.Parallelism()
 	optimized, err := optimizer.Optimize(s.resolveClosures(s.useCaches(analyzed)), optimizer.Environment{

@@ -1,0 +1,48 @@
+package closure
+
+import (
+	"reflect"
+	"runtime"
+	"sync/atomic"
+
+	"gospark/plans/sqlerr"
+)
+
+// guarded counts the calls of Guard that have not returned.
+var guarded atomic.Int64
+
+// Guard runs a user's code, and gives its error or its panic as the failure of a task.
+func Guard(name string, run func() error) (err error) {
+	guarded.Add(1)
+	defer func() {
+		guarded.Add(-1)
+		switch cause := recover().(type) {
+		case nil:
+		case *sqlerr.Error:
+			err = cause
+		case error:
+			err = sqlerr.New("FAILED_EXECUTE_UDF", "The func of %s panicked: %w", name, cause)
+		default:
+			err = sqlerr.New("FAILED_EXECUTE_UDF", "The func of %s panicked: %v", name, cause)
+		}
+	}()
+	if err := run(); err != nil {
+		return sqlerr.New("FAILED_EXECUTE_UDF", "The func of %s failed: %w", name, err)
+	}
+	return nil
+}
+
+// CheckOutsideTask fails if Guard is among its callers. A job that a task started would wait for ever for that task's core.
+func CheckOutsideTask() error {
+	if guarded.Load() == 0 {
+		return nil
+	}
+	guard := runtime.FuncForPC(reflect.ValueOf(Guard).Pointer())
+	var callers [1024]uintptr
+	for _, pc := range callers[:runtime.Callers(0, callers[:])] {
+		if runtime.FuncForPC(pc).Entry() == guard.Entry() {
+			return sqlerr.Unsupported("an action inside a func that another action calls. Collect its rows first, or use a join")
+		}
+	}
+	return nil
+}
