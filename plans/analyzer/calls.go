@@ -110,15 +110,20 @@ func (s *scope) call(call *expr.FunctionCall, window *expr.WindowCall) expr.Expr
 		}
 	}
 	class := function.Class()
-	c.check(name, class)
 	inner := s.argumentScope(class == expr.AggregateFunction && window == nil)
+	args := inner.arguments(function, name, call)
+	if rewriter, ok := function.(expr.Rewriter); ok && class == expr.ScalarFunction && c != (clauses{}) {
+		// A function that we lack says so, rather than that it takes no such clause.
+		must(rewriter.Rewrite(args))
+	}
+	c.check(name, class)
 	if c.filter != nil {
 		c.filter = inner.aggregateFilter(c.filter)
 	}
 	if s.rewriting != nil && (class == expr.AggregateFunction || class == expr.WindowFunction) {
 		c = c.merge(s.rewriting.clauses)
 	}
-	resolved := s.invoke(function, inner.arguments(function, name, call), c)
+	resolved := s.invoke(function, args, c)
 	if outer {
 		resolved.(*generator).keepEmpty()
 	}

@@ -111,6 +111,14 @@ func sameMeaning(a, b expr.Expr) bool {
 			if b := other.(*expr.Comparison); a.Op.Flip() == b.Op {
 				return swapped(a.Left, a.Right, b.Left, b.Right)
 			}
+		case *expr.And, *expr.Or:
+			x, y := a.Children(), other.Children()
+			return swapped(x[0], x[1], y[0], y[1])
+		case *expr.Call:
+			x, isAlias := a.Function.(expr.Aliased)
+			if y, ok := other.(*expr.Call).Function.(expr.Aliased); isAlias && ok && x != y && x.Original() == y.Original() && !a.Signature.Volatile {
+				return slices.EqualFunc(a.Args, other.Children(), func(a, b expr.Expr) bool { return expr.EqualExcept(a, b, decide) }), true
+			}
 		case *expr.Lambda:
 			if parameters == nil {
 				parameters = map[expr.ID]expr.ID{}

@@ -63,7 +63,8 @@ func (b *binder) usingJoin(p *logical.UsingJoin) logical.Plan {
 	left, right := b.columnSet(join.Left.Output()), b.columnSet(join.Right.Output())
 	names := p.Columns
 	if p.Natural {
-		names = slices.DeleteFunc(columnNames(left.list), func(name string) bool { return right.named(name) == nil })
+		// Spark pairs only the names that are the same in case too.
+		names = slices.DeleteFunc(columnNames(left.list), func(name string) bool { return !slices.Contains(columnNames(right.named(name)), name) })
 	}
 	output := join.Output()
 	asOutput := func(key *expr.Attribute) expr.Expr { return output[expr.IndexOf(output, key.ID)] }

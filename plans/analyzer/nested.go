@@ -89,7 +89,14 @@ func (s *scope) remakeStruct(original expr.Expr, fields []*expr.Alias) expr.Expr
 	if !original.Nullable() {
 		return made
 	}
-	return &expr.CaseWhen{Branches: []expr.Branch{{When: &expr.IsNull{Child: original, Negated: true}, Then: made}}}
+	// Where original is not NULL, neither are its fields that cannot be.
+	exact := &types.StructType{Fields: slices.Clone(made.Type().(*types.StructType).Fields)}
+	for i, field := range fields {
+		if kept, ok := field.Child.(*expr.GetField); ok && kept.Child == original {
+			exact.Fields[i].Nullable = kept.Field().Nullable
+		}
+	}
+	return ifElse(&expr.IsNull{Child: original, Negated: true}, cast(made, exact), nil)
 }
 
 // structCall resolves struct(a, b AS c) or (a, b), whose fields are named after columns and aliases.
@@ -116,7 +123,11 @@ func (s *scope) structCall(call *expr.FunctionCall) expr.Expr {
 		}
 	}
 	if call.Name == expr.RowConstructor {
-		return s.makeStruct(fields)
+		var args []expr.Expr
+		for i, field := range fields {
+			args = append(args, expr.NewLiteral(field.Name, types.String), written[i])
+		}
+		return s.spelledAs(s.makeStruct(fields), "named_struct", args...)
 	}
 	return s.spelledAs(s.makeStruct(fields), "struct", written...)
 }
@@ -182,6 +193,9 @@ func madeStruct(e expr.Expr) (original expr.Expr, made *expr.Call) {
 	if choice, ok := e.(*expr.CaseWhen); ok && len(choice.Branches) == 1 && choice.Else == nil {
 		if test, ok := choice.Branches[0].When.(*expr.IsNull); ok && test.Negated {
 			original, e = test.Child, choice.Branches[0].Then
+			if exact, ok := e.(*expr.Cast); ok && types.Equal(exact.To, exact.Child.Type()) {
+				e = exact.Child
+			}
 		}
 	}
 	if call, ok := e.(*expr.Call); ok && call.Function.Name() == "named_struct" {

@@ -199,6 +199,7 @@ func (a arranger) nested(e expr.Expr, layout *types.StructType) expr.Expr {
 		if a.allowMissing && !slices.ContainsFunc(present.Fields, func(other types.StructField) bool { return a.sameName(other.Name, field.Name) }) {
 			return &expr.Alias{Name: field.Name, Child: null(field.DataType)}
 		}
+		// The field of a struct that may be NULL is as nullable as its own type says.
 		ordinal := a.fieldIndex(present, field.Name)
 		field.Nullable = field.Nullable || !present.Fields[ordinal].Nullable
 		return &expr.Alias{Name: field.Name, Child: a.field(&expr.GetField{Child: e, Ordinal: ordinal}, field)}

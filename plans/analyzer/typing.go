@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"math/big"
 	"slices"
 
 	"gospark/plans/expr"
@@ -98,6 +99,7 @@ func wrongType(e expr.Expr, expected string, actual types.DataType) error {
 }
 
 func comparison(e *expr.Comparison) expr.Expr {
+	e = &expr.Comparison{Op: e.Op, Left: wholeBound(e.Right, e.Op.Flip(), e.Left), Right: wholeBound(e.Left, e.Op, e.Right)}
 	left, right := narrowLiteral(e.Left, e.Right), narrowLiteral(e.Right, e.Left)
 	common, ok := commonByPosition(left.Type(), right.Type())
 	if !ok || common.Kind().IsNested() && !comparesInside(left.Type(), right.Type()) {
@@ -107,14 +109,31 @@ func comparison(e *expr.Comparison) expr.Expr {
 	return &expr.Comparison{Op: e.Op, Left: cast(e.Left, common), Right: cast(e.Right, common)}
 }
 
+// wholeBound rounds a decimal constant that an integer is ordered against, so that a > 1.5 is a > 1.
+func wholeBound(value expr.Expr, op expr.ComparisonOp, bound expr.Expr) expr.Expr {
+	literal, ok := bound.(*expr.Literal)
+	if !ok || op <= expr.EqNullSafe || literal.Value == nil || literal.DataType.Kind() != types.Decimal || !value.Type().Kind().IsIntegral() {
+		return bound
+	}
+	whole, fraction := new(big.Int).DivMod(literal.Value.(types.Int128).Big(), types.PowerOfTen(types.AsDecimal(literal.DataType).Scale), new(big.Int))
+	if fraction.Sign() != 0 && (op == expr.Ge || op == expr.Lt) {
+		whole.Add(whole, big.NewInt(1))
+	}
+	if !whole.IsInt64() {
+		return bound
+	}
+	return long(whole.Int64())
+}
+
 // comparesInside reports whether two nested types compare, for which Spark converts no strings or decimals.
 func comparesInside(a, b types.DataType) bool {
 	x, y := a.Kind(), b.Kind()
 	if x.IsNested() && x == y {
-		return slices.EqualFunc(types.Children(a), types.Children(b), comparesInside)
+		_, namesMatch := types.Common(a, b)
+		return types.SameShape(a, b) || namesMatch && slices.EqualFunc(types.Children(a), types.Children(b), comparesInside)
 	}
 	isStrict := func(kind types.Kind) bool { return kind == types.String || kind == types.Decimal }
-	return x == y || x == types.Null || y == types.Null || !isStrict(x) && !isStrict(y)
+	return a == b || x == types.Null || y == types.Null || !isStrict(x) && !isStrict(y)
 }
 
 func connective(e expr.Expr) expr.Expr {

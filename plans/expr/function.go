@@ -48,6 +48,11 @@ type HigherOrder interface {
 	LambdaParameters(args []Expr, index, count int) ([]types.StructField, error)
 }
 
+// Aliased is a Function that may be another under a second name, as substr is substring.
+type Aliased interface {
+	Original() Function
+}
+
 // Speller is a Function whose calls do not name their column as name(a, b).
 type Speller interface {
 	Spell(args []string) string

@@ -169,6 +169,9 @@ func (e *CaseWhen) Nullable() bool {
 		if branch.Then.Nullable() {
 			return true
 		}
+		if always, ok := branch.When.(*Literal); ok && always.Value == true {
+			return false
+		}
 	}
 	return e.Else == nil || e.Else.Nullable()
 }

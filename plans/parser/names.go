@@ -96,9 +96,10 @@ func (p *parser) qualifiedName() []string {
 func (p *parser) atAlias() bool {
 	t, after := p.peek(), p.ahead(1)
 	switch t.key {
-	case "ANTI", "CROSS", "EXCEPT", "FULL", "INNER", "INTERSECT", "JOIN", "LATERAL", "LEFT", "MINUS",
-		"NATURAL", "ON", "RIGHT", "SEMI", "UNION", "USING", "FROM", "SELECT":
+	case "EXCEPT", "INTERSECT", "JOIN", "LATERAL", "MINUS", "ON", "UNION", "USING", "FROM", "SELECT":
 		return false
+	case "ANTI", "CROSS", "FULL", "INNER", "LEFT", "NATURAL", "RIGHT", "SEMI":
+		return after.is(",", "FROM")
 	case "WHERE", "HAVING", "LIMIT", "OFFSET", "WINDOW", "FOR", "PIVOT", "UNPIVOT", "TABLESAMPLE", "QUALIFY":
 		return after.kind == endToken || after.is(",", ")", ";", "FROM")
 	case "GROUP", "ORDER", "SORT", "CLUSTER", "DISTRIBUTE":

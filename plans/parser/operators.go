@@ -61,7 +61,7 @@ func balance(operands []expr.Expr, and bool) expr.Expr {
 
 func (p *parser) negation() expr.Expr {
 	at := p.peek()
-	if p.acceptAny("NOT", "!") == "" {
+	if p.ahead(1).is(",", ")") || p.acceptAny("NOT", "!") == "" {
 		return p.predicate()
 	}
 	p.enter()

@@ -1,6 +1,7 @@
 package define
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ import (
 //
 // Unless it says otherwise, it is NULL exactly when an argument is.
 type Function struct {
+	// original is the Function that Named copied, or nil.
+	original  *Function
 	name      string
 	forms     []form
 	defaults  []expr.Expr
@@ -125,7 +128,14 @@ func As(name string) func(string, []string) string {
 func CallText(name string, args []string) string { return name + "(" + strings.Join(args, ", ") + ")" }
 
 // Named implements Nameable.
-func (f *Function) Named(name string) expr.Function { named := *f; named.name = name; return &named }
+func (f *Function) Named(name string) expr.Function {
+	named := *f
+	named.name, named.original = name, f
+	return &named
+}
+
+// Original implements expr.Aliased.
+func (f *Function) Original() expr.Function { return cmp.Or(f.original, f) }
 
 // Name implements expr.Function.
 func (f *Function) Name() string { return f.name }
