@@ -604,6 +604,18 @@ func FormatString(format any, cols ...any) Column {
 	return call("format_string", append([]expr.Expr{asValue(format)}, asColumns(cols)...)...)
 }
 
+// FromCSV parses a line of CSV as a struct; what does not fit is NULL.
+// It is SQL's from_csv(csv, schema[, options]).
+func FromCSV(csv, schema any, options ...any) Column {
+	return call("from_csv", append([]expr.Expr{asColumn(csv), asValue(schema)}, asValues(options)...)...)
+}
+
+// FromJSON parses JSON as a struct, an array or a map; what does not fit is NULL.
+// It is SQL's from_json(json, schema[, options]).
+func FromJSON(json, schema any, options ...any) Column {
+	return call("from_json", append([]expr.Expr{asColumn(json), asValue(schema)}, asValues(options)...)...)
+}
+
 // FromUnixtime writes a count of seconds since 1970 as a time in the session's zone.
 // It is SQL's from_unixtime(seconds[, format]).
 func FromUnixtime(seconds any, format ...any) Column {
@@ -620,6 +632,12 @@ func FromUTCTimestamp(timestamp, zone any) Column {
 // It is SQL's get(col, index).
 func Get(col, index any) Column {
 	return call("get", asColumn(col), asColumn(index))
+}
+
+// GetJSONObject returns what a path such as '$.items[0].name' finds, as text, or NULL.
+// It is SQL's get_json_object(json, path).
+func GetJSONObject(json, path any) Column {
+	return call("get_json_object", asColumn(json), asValue(path))
 }
 
 // GetBit returns one bit, counting from 0 at the right.
@@ -728,6 +746,24 @@ func IsNotNull(col any) Column {
 // It is SQL's isnull(col).
 func IsNull(col any) Column {
 	return call("isnull", asColumn(col))
+}
+
+// JSONArrayLength counts the elements of the outermost array, or gives NULL.
+// It is SQL's json_array_length(json).
+func JSONArrayLength(json any) Column {
+	return call("json_array_length", asColumn(json))
+}
+
+// JSONObjectKeys lists the keys of the outermost object, or gives NULL.
+// It is SQL's json_object_keys(json).
+func JSONObjectKeys(json any) Column {
+	return call("json_object_keys", asColumn(json))
+}
+
+// JSONTuple gives a row with a column of text for each named field of an object.
+// It is SQL's json_tuple(json, fields...).
+func JSONTuple(json any, fields ...any) Column {
+	return call("json_tuple", append([]expr.Expr{asColumn(json)}, asValues(fields)...)...)
 }
 
 // LastDay returns the last day of the month.
@@ -1258,6 +1294,18 @@ func Rtrim(str any) Column {
 	return call("rtrim", asColumn(str))
 }
 
+// SchemaOfCSV returns the type of a constant line of CSV, in DDL.
+// It is SQL's schema_of_csv(csv[, options]).
+func SchemaOfCSV(csv any, options ...any) Column {
+	return call("schema_of_csv", append([]expr.Expr{asValue(csv)}, asValues(options)...)...)
+}
+
+// SchemaOfJSON returns the type of a constant JSON text, in DDL.
+// It is SQL's schema_of_json(json[, options]).
+func SchemaOfJSON(json any, options ...any) Column {
+	return call("schema_of_json", append([]expr.Expr{asValue(json)}, asValues(options)...)...)
+}
+
 // Sec returns the secant.
 // It is SQL's sec(radians).
 func Sec(radians any) Column {
@@ -1498,10 +1546,22 @@ func ToChar(col, format any) Column {
 	return call("to_char", asColumn(col), asColumn(format))
 }
 
+// ToCSV writes a struct as a line of CSV.
+// It is SQL's to_csv(col[, options]).
+func ToCSV(col any, options ...any) Column {
+	return call("to_csv", append([]expr.Expr{asColumn(col)}, asValues(options)...)...)
+}
+
 // ToDate parses a date, by a datetime pattern or else as a cast does.
 // It is SQL's to_date(str[, format]).
 func ToDate(str any, format ...any) Column {
 	return call("to_date", append([]expr.Expr{asColumn(str)}, asValues(format)...)...)
+}
+
+// ToJSON writes a struct, an array or a map as JSON.
+// It is SQL's to_json(col[, options]).
+func ToJSON(col any, options ...any) Column {
+	return call("to_json", append([]expr.Expr{asColumn(col)}, asValues(options)...)...)
 }
 
 // ToNumber reads a decimal by a picture such as 'S9,999.99'.

@@ -11,6 +11,7 @@ import (
 
 	"gospark/engine/internal/functions/datetime"
 	"gospark/engine/internal/functions/define"
+	"gospark/engine/internal/functions/document"
 	"gospark/engine/internal/functions/encoding"
 	"gospark/engine/internal/functions/hashing"
 	"gospark/engine/internal/functions/nested"
@@ -37,6 +38,7 @@ var Families = sync.OnceValue(func() []Family {
 		{"Numbers", number.Definitions()},
 		{"Dates, timestamps and intervals", datetime.Definitions()},
 		{"Formatting", numberformat.Definitions()},
+		{"JSON and CSV", document.Definitions()},
 		{"Encodings", encoding.Definitions()},
 		{"Hashes and random values", hashing.Definitions()},
 		{"The session", sessionDefinitions()},
