@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"gospark/engine/internal/files/csv"
 	"gospark/engine/internal/files/format"
 	"gospark/engine/internal/files/parquet"
 	"gospark/engine/internal/scan"
@@ -39,7 +40,9 @@ type fileFormat struct {
 func findFormat(name string) (fileFormat, error) {
 	switch strings.ToLower(name) {
 	case "", "parquet":
-		return fileFormat{"parquet", parquet.Open, nil}, nil
+		return fileFormat{"parquet", parquet.Open, parquet.NewEncoder}, nil
+	case "csv":
+		return fileFormat{"csv", csv.Open, csv.NewEncoder}, nil
 	case "orc", "avro", "xml", "jdbc", "binaryfile", "delta", "iceberg":
 		return fileFormat{}, sqlerr.Unsupported("the format %s", name)
 	}
@@ -54,20 +57,30 @@ func Open(ctx context.Context, spec ReadSpec, settings conf.Settings) (scan.Sour
 	if err != nil {
 		return nil, err
 	}
-	options := format.NewOptions("reading "+fileFormat.name, spec.Options)
+	options := format.ReadOptions(fileFormat.name, spec.Options)
 	found, err := list(ctx, spec.Paths, options)
 	if err != nil {
 		return nil, err
 	}
 	s := &source{format: fileFormat.name, roots: found.roots, files: found.files}
+	if s.partitions, err = findPartitions(found, spec.Schema, settings); err != nil {
+		return nil, err
+	}
 	input := format.Input{Files: found.files, Options: options, Settings: settings}
 	if spec.Schema != nil {
-		input.Schema = types.AsNullable(spec.Schema).(*types.StructType)
+		if err := checkNames(spec.Schema, settings); err != nil {
+			return nil, err
+		}
+		input.Schema = &types.StructType{Fields: slices.DeleteFunc(
+			slices.Clone(types.AsNullable(spec.Schema).(*types.StructType).Fields),
+			func(field types.StructField) bool {
+				return format.FindField(s.partitions.fields, field.Name, settings.CaseSensitive) >= 0
+			})}
 	}
 	if s.table, err = fileFormat.open(ctx, input); err != nil {
 		return nil, err
 	}
-	s.schema = s.table.Schema()
+	s.arrangeColumns(settings.CaseSensitive)
 	s.identity = s.identify(spec.Options, settings)
 	return s, nil
 }

@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"io"
+	"slices"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/files/format"
@@ -27,6 +28,24 @@ type source struct {
 	files    []storage.File
 	table    format.Table
 	schema   *types.StructType
+
+	partitions *partitions
+	// keys has, for each column of the schema, its position among the partition columns, or -1.
+	keys []int
+}
+
+// arrangeColumns puts the partition columns after the files' own. One that the files have too stays in its place.
+func (s *source) arrangeColumns(caseSensitive bool) {
+	fields := slices.Clone(s.table.Schema().Fields)
+	s.keys = slices.Repeat([]int{-1}, len(fields))
+	for key, field := range s.partitions.fields {
+		if at := format.FindField(fields, field.Name, caseSensitive); at >= 0 {
+			fields[at], s.keys[at] = field, key
+		} else {
+			fields, s.keys = append(fields, field), append(s.keys, key)
+		}
+	}
+	s.schema = &types.StructType{Fields: fields}
 }
 
 // Identity is the same for sources that give the same rows.
@@ -43,10 +62,38 @@ func Paths(opened logical.Source) (paths []string) {
 func (s *source) Schema() *types.StructType { return s.schema }
 
 func (s *source) Describe() logical.SourceDescription {
-	return logical.SourceDescription{Kind: logical.FileSource, Format: s.format, Paths: s.roots}
+	description := logical.SourceDescription{Kind: logical.FileSource, Format: s.format, Paths: s.roots}
+	for _, field := range s.partitions.fields {
+		description.PartitionColumns = append(description.PartitionColumns, field.Name)
+	}
+	return description
 }
 
-func (s *source) Statistics() logical.Statistics { return s.table.Statistics() }
+func (s *source) Statistics() logical.Statistics {
+	statistics := s.table.Statistics()
+	columns := make([]logical.ColumnStatistics, len(s.keys))
+	copy(columns, statistics.Columns)
+	for i, key := range s.keys {
+		if key >= 0 {
+			columns[i] = logical.ColumnStatistics{Distinct: s.partitions.distinct[key]}
+		}
+	}
+	statistics.Columns = columns
+	return statistics
+}
+
+// ownColumns returns the request without the partition columns.
+func (s *source) ownColumns(request scan.Request) scan.Request {
+	own := scan.Request{Filters: request.Filters, Settings: request.Settings}
+	for i, position := range request.Columns {
+		if s.keys[position] < 0 {
+			if own.Columns = append(own.Columns, position); i < len(request.Attributes) {
+				own.Attributes = append(own.Attributes, request.Attributes[i])
+			}
+		}
+	}
+	return own
+}
 
 // piece is a run of rows with the file that holds it.
 type piece struct {
@@ -56,24 +103,26 @@ type piece struct {
 
 func (s *source) Splits(ctx context.Context, request scan.Request) ([]scan.Split, error) {
 	var total int64
-	for _, file := range s.files {
-		total += file.Size
+	kept := s.prune(request)
+	for _, i := range kept {
+		total += s.files[i].Size
 	}
 	cores := max(1, request.Settings.Parallelism)
 	size := max(smallestSplit, total/int64(cores*splitsPerTask)+1)
 	var pieces []piece
-	for i, file := range s.files {
-		cut, err := s.table.Pieces(ctx, i, size, request)
+	own := s.ownColumns(request)
+	for _, i := range kept {
+		cut, err := s.table.Pieces(ctx, int(i), size, own)
 		if err != nil {
-			return nil, format.ReadError(file, err)
+			return nil, format.ReadError(s.files[i], err)
 		}
 		for _, p := range cut {
-			pieces = append(pieces, piece{p, i})
+			pieces = append(pieces, piece{p, int(i)})
 		}
 	}
 	var splits []scan.Split
 	for _, run := range balance(pieces, cores) {
-		splits = append(splits, &split{source: s, pieces: run})
+		splits = append(splits, &split{source: s, columns: request.Columns, pieces: run})
 	}
 	return splits, nil
 }
@@ -102,17 +151,19 @@ func balance(pieces []piece, cores int) [][]piece {
 }
 
 type split struct {
-	source *source
-	pieces []piece
+	source  *source
+	columns []int
+	pieces  []piece
 }
 
 func (s *split) Read(ctx context.Context, emit func(*column.Batch) error) error {
+	var scratch column.Scratch
 	for _, p := range s.pieces {
 		file := s.source.files[p.file]
 		var stopped error
 		err := file.Use(func(reader io.ReaderAt) error {
 			return p.Read(ctx, reader, func(batch *column.Batch) error {
-				stopped = emit(batch)
+				stopped = emit(s.withKeys(batch, p.file, &scratch))
 				return stopped
 			})
 		})
@@ -124,4 +175,21 @@ func (s *split) Read(ctx context.Context, emit func(*column.Batch) error) error 
 		}
 	}
 	return nil
+}
+
+// withKeys adds the requested partition columns to a batch of a file.
+func (s *split) withKeys(own *column.Batch, file int, scratch *column.Scratch) *column.Batch {
+	if len(own.Columns) == len(s.columns) {
+		return own
+	}
+	scratch.Reset()
+	columns, rest := scratch.Vectors(len(s.columns)), own.Columns
+	for i, position := range s.columns {
+		if key := s.source.keys[position]; key >= 0 {
+			columns[i] = s.source.partitions.values[key].Repeat(file, own.Rows, scratch)
+		} else {
+			columns[i], rest = rest[0], rest[1:]
+		}
+	}
+	return &column.Batch{Columns: columns, Rows: own.Rows, Sel: own.Sel}
 }

@@ -70,6 +70,12 @@ type FileWriter interface {
 	Close() error
 }
 
+// Tagged is a FileWriter that, once closed, has something to say in the file's name.
+type Tagged interface {
+	// Tag goes before the extension.
+	Tag() string
+}
+
 // ReadError gives err, met in a file, Spark's condition and the file's name.
 func ReadError(file storage.File, err error) error {
 	_, named := errors.AsType[*sqlerr.Error](err)

@@ -12,16 +12,23 @@ import (
 // Options hands out a user's options, whose names ignore case, and keeps the
 // first fault for Finish. An option that nobody asked for is such a fault.
 type Options struct {
-	// subject completes "an option for", as in "reading CSV".
+	// Writing says that the options are a writer's.
+	Writing bool
+	// subject completes "an option for", as in "reading csv".
 	subject string
 	given   map[string]string
 	known   []string
 	err     error
 }
 
-// NewOptions wraps the options given for subject, such as "reading csv".
-func NewOptions(subject string, given map[string]string) *Options {
-	return &Options{subject: subject, given: given}
+// ReadOptions wraps the options given for reading a format.
+func ReadOptions(format string, given map[string]string) *Options {
+	return &Options{subject: "reading " + format, given: given}
+}
+
+// WriteOptions wraps the options given for writing a format.
+func WriteOptions(format string, given map[string]string) *Options {
+	return &Options{Writing: true, subject: "writing " + format, given: given}
 }
 
 // Lookup returns the value of the option that has any of these names.

@@ -3,6 +3,7 @@ package parquet
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 	"sync"
 
@@ -101,4 +102,51 @@ func decompressHadoopLZ4(out, in []byte) (filled int) {
 		filled, in = filled+size, in[packed:]
 	}
 	return filled
+}
+
+// codecNamed returns a codec and what it adds to a file's name.
+func codecNamed(name string) (meta.CompressionCodec, string) {
+	switch name {
+	case "snappy":
+		return meta.Snappy, ".snappy"
+	case "gzip":
+		return meta.Gzip, ".gz"
+	case "zstd":
+		return meta.Zstd, ".zstd"
+	case "brotli":
+		return meta.Brotli, ".br"
+	case "lz4", "lz4_raw":
+		return meta.Lz4Raw, ".lz4raw"
+	}
+	return meta.Uncompressed, ""
+}
+
+var zstdEncoder = sync.OnceValues(func() (*zstd.Encoder, error) { return zstd.NewWriter(nil) })
+
+// compress reuses the memory of out, which is empty.
+func compress(codec meta.CompressionCodec, out, in []byte) ([]byte, error) {
+	switch codec {
+	case meta.Snappy:
+		return s2.EncodeSnappy(out[:cap(out)], in), nil
+	case meta.Zstd:
+		encoder, err := zstdEncoder()
+		if err != nil {
+			return nil, err
+		}
+		return encoder.EncodeAll(in, out), nil
+	case meta.Lz4Raw:
+		out = sized(out, lz4.CompressBlockBound(len(in)))
+		n, err := lz4.CompressBlock(in, out, nil)
+		return out[:n], err
+	case meta.Uncompressed:
+		return append(out, in...), nil
+	}
+	buffer := bytes.NewBuffer(out)
+	var stream io.WriteCloser = gzip.NewWriter(buffer)
+	if codec == meta.Brotli {
+		stream = brotli.NewWriter(buffer)
+	}
+	_, err := stream.Write(in)
+	err = errors.Join(err, stream.Close())
+	return buffer.Bytes(), err
 }

@@ -90,6 +90,8 @@ func (n *node) describe(e *element) {
 	default:
 		if n.dataType == types.Binary {
 			n.describeBytes(annotation, e)
+		} else if n.dataType.Kind().IsIntegral() && e.interval != nil {
+			n.dataType = e.interval
 		} else if n.dataType.Kind().IsIntegral() {
 			n.describeInteger(annotation)
 		}

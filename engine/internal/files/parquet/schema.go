@@ -50,6 +50,18 @@ func (n *node) leaves() []*node {
 type element struct {
 	*meta.SchemaElement
 	children []*element
+	// interval is the type that Spark's own schema gives a leaf, if it is an interval.
+	interval types.DataType
+}
+
+func (e *element) leaves() (leaves []*element) {
+	for _, child := range e.children {
+		if child.children == nil {
+			leaves = append(leaves, child)
+		}
+		leaves = append(leaves, child.leaves()...)
+	}
+	return leaves
 }
 
 func (e *element) repeated() bool { return e.RepetitionType.V == meta.Repeated }
@@ -95,6 +107,7 @@ func (f *footer) readSchema() error {
 	if err != nil {
 		return err
 	}
+	f.markIntervals(root.leaves())
 	var leaves []*node
 	for _, child := range root.children {
 		top := field(child, levels{})

@@ -10,6 +10,7 @@ import (
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/files/format"
 	"gospark/engine/internal/scan"
+	"gospark/engine/internal/simd"
 	"gospark/plans/logical"
 	"gospark/plans/types"
 )
@@ -161,7 +162,9 @@ func (r *columnReader) read(rows int, s *column.Scratch) (*column.Vector, error)
 	case r.flat != nil:
 		v, err := r.flat.rows(rows, s)
 		if err == nil && v.Encoding == column.Flat && holdsIntegers(v) {
-			bound(v)
+			// The footer's limits are looser than these, and wrong if the page is damaged.
+			v.Min, v.Max = simd.MinMax(simd.Ints{Data: v.Data, Width: v.Width})
+			v.Bounded = true
 		}
 		return v, err
 	}
@@ -172,22 +175,4 @@ func (r *columnReader) read(rows int, s *column.Scratch) (*column.Vector, error)
 		}
 	}
 	return assemble(r.node, &leaves, s)
-}
-
-// bound measures a flat vector of integers. The footer's limits are looser, and wrong if the page is damaged.
-func bound(v *column.Vector) {
-	if v.Width == 4 {
-		v.Min, v.Max = limits(column.Raw[int32](v))
-	} else {
-		v.Min, v.Max = limits(column.Raw[int64](v))
-	}
-	v.Bounded = true
-}
-
-func limits[T int32 | int64](values []T) (int64, int64) {
-	low, high := values[0], values[0]
-	for _, value := range values {
-		low, high = min(low, value), max(high, value)
-	}
-	return int64(low), int64(high)
 }

@@ -3,6 +3,7 @@
 package storage
 
 import (
+	"context"
 	"errors"
 	"io"
 	"time"
@@ -18,6 +19,46 @@ type System interface {
 	List(folder string, skip func(name string) bool) ([]File, error)
 	// Open fails with ErrChanged unless the file is still as it was listed.
 	Open(file File) (Handle, error)
+	// Stage starts a write to a folder.
+	Stage(ctx context.Context, path string, mode Mode) (Stage, error)
+}
+
+// Mode is what a write does with what is at its path.
+type Mode uint8
+
+// The modes.
+const (
+	// Create fails with ErrExists if there is anything.
+	Create Mode = iota
+	Append
+	Replace
+	// ReplaceFolders replaces only the folders that get a new file.
+	ReplaceFolders
+)
+
+// ErrExists says that a path which was to be new is not.
+var ErrExists = errors.New("the path exists")
+
+// Stage holds the files of a write, unseen by readers until Commit. It is safe for concurrent use.
+type Stage interface {
+	// ID is unique to the write.
+	ID() string
+	Create() (Output, error)
+	// Remove takes back files that were kept.
+	Remove(names []string)
+	IsEmpty() bool
+	// Commit marks the files as complete and puts them in place.
+	Commit(ctx context.Context) error
+	// Discard ends the write, committed or not, and removes what it no longer needs.
+	Discard()
+}
+
+// Output is a file being written.
+type Output interface {
+	io.Writer
+	// Keep makes the file durable under a name, which may start with folders.
+	Keep(name string) error
+	Abandon()
 }
 
 // Handle is an open file. Close fails with ErrChanged if the file was written to meanwhile.
