@@ -6,6 +6,7 @@ import (
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
 	"gospark/plans/expr"
+	"gospark/plans/types"
 )
 
 // Function is an expr.Function of the class AggregateFunction.
@@ -21,6 +22,51 @@ type Rows struct {
 	Len int
 	// Groups is nil when every row belongs to group 0.
 	Groups []int32
+	// Counts, if not nil, has the number of rows of each group.
+	Counts []int32
+}
+
+// fewGroups is the most groups for which counting a batch's rows once pays.
+const fewGroups = 256
+
+// NewRows describes rows that fall into groups, of which there are count in all.
+func NewRows(rows int, groups []int32, count int, s *column.Scratch) Rows {
+	if count == 1 {
+		counts := column.Alloc[int32](s, 1)
+		counts[0] = int32(rows)
+		return Rows{Len: rows, Counts: counts}
+	}
+	result := Rows{Len: rows, Groups: groups}
+	if count <= fewGroups && count < rows {
+		result.Counts = column.Alloc[int32](s, count)
+		clear(result.Counts)
+		for _, group := range groups {
+			result.Counts[group]++
+		}
+	}
+	return result
+}
+
+// Take returns the rows at those positions.
+func (r Rows) Take(positions []int32, s *column.Scratch) Rows {
+	if r.Groups == nil {
+		return NewRows(len(positions), nil, 1, s)
+	}
+	groups := column.Raw[int32](column.Of(types.Integer, r.Groups, nil, s).Take(positions, s))
+	return Rows{Len: len(positions), Groups: groups}
+}
+
+// withoutNulls drops the rows in which one of the first count of columns is null.
+func (r Rows) withoutNulls(columns []*column.Vector, count int, s *column.Scratch) (Rows, []*column.Vector) {
+	var valid column.Bitmap
+	for _, v := range columns[:count] {
+		valid = column.Intersect(valid, v.Valid, r.Len, s)
+	}
+	if valid == nil || valid.Count(r.Len) == r.Len {
+		return r, columns
+	}
+	kept := valid.Selection(r.Len, s)
+	return r.Take(kept, s), column.TakeAll(columns, kept, s)
 }
 
 // Group returns the group of a row.

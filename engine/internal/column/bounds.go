@@ -72,3 +72,19 @@ func WidthFor(low, high int64) int {
 	}
 	return 8
 }
+
+// WithBounds returns v with its bounds known, if it holds narrow integers.
+func (v *Vector) WithBounds() *Vector {
+	if class := v.Class(); v.Bounded || class != Ints && class != Wides || !v.IsNarrow() {
+		return v
+	}
+	bounded := new(*v)
+	bounded.Bounded, bounded.Min, bounded.Max = true, math.MaxInt64, math.MinInt64
+	var s Scratch
+	for from := 0; from == 0 || from < v.Len; from += BatchRows {
+		s.Reset()
+		low, high := v.Slice(from, min(from+BatchRows, v.Len), &s).exactBounds(&s)
+		bounded.Min, bounded.Max = min(bounded.Min, low), max(bounded.Max, high)
+	}
+	return bounded
+}

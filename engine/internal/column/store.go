@@ -95,3 +95,18 @@ func withExactBounds(pieces []*Vector, s *Scratch) []*Vector {
 	}
 	return bounded
 }
+
+// AsDictionary makes flat strings the Base of a dictionary, so that rows taken
+// from them many times are cheap to move, and are each worked on once.
+func AsDictionary(arena *memory.Arena, v *Vector) *Vector {
+	if v.Class() != Strings || v.Encoding != Flat || v.Len == 0 {
+		return v
+	}
+	codes := memory.Make[int32](arena, v.Len)
+	for row := range codes {
+		codes[row] = int32(row)
+	}
+	base := new(*v)
+	base.Valid, base.ID, base.Lasting = nil, NewID(), true
+	return OfDictionary(base, codes, v.Valid, new(Scratch))
+}

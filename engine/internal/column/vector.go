@@ -168,3 +168,31 @@ func (b *Batch) Slice(from, to int, s *Scratch) *Batch {
 	}
 	return &Batch{Columns: columns, Rows: to - from}
 }
+
+// ByteSize returns the size of the vector's buffers, without a Base.
+func (v *Vector) ByteSize() int {
+	size := len(v.Data) + 8*(len(v.Valid)+len(v.Bits)+len(v.Spans)) + 4*len(v.Offsets)
+	for _, value := range v.Strs {
+		size += len(value)
+	}
+	for _, child := range v.Children {
+		size += child.ByteSize()
+	}
+	return size
+}
+
+// Select keeps the selected rows at those positions, which ascend and are not nil.
+func (b *Batch) Select(positions []int32, s *Scratch) *Batch {
+	if len(positions) == b.Len() {
+		return b
+	}
+	return &Batch{Columns: b.Columns, Rows: b.Rows, Sel: b.RowsAt(positions, s)}
+}
+
+// RowsAt returns the rows of the columns that stand at those positions of the selection.
+func (b *Batch) RowsAt(positions []int32, s *Scratch) []int32 {
+	if b.Sel == nil {
+		return positions
+	}
+	return gather(Alloc[int32](s, len(positions)), b.Sel, positions)
+}

@@ -6,7 +6,7 @@ import (
 
 	"gospark/engine/internal/backend"
 	"gospark/engine/internal/column"
-	exec "gospark/engine/internal/pending"
+	"gospark/engine/internal/exec"
 	"gospark/plans/estimate"
 	"gospark/plans/expr"
 	"gospark/plans/logical"

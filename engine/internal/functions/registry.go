@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"gospark/engine/internal/aggregate"
 	"gospark/engine/internal/functions/datetime"
 	"gospark/engine/internal/functions/define"
 	"gospark/engine/internal/functions/document"
@@ -33,6 +34,7 @@ type Family struct {
 var Families = sync.OnceValue(func() []Family {
 	return []Family{
 		{"Conditions and operators", analyzerDefinitions()},
+		{"Aggregates", aggregate.Definitions()},
 		{"Strings", text.Definitions()},
 		{"Patterns", pattern.Definitions()},
 		{"Numbers", number.Definitions()},

@@ -22,8 +22,8 @@ type Partitioner struct {
 	lanes     [lanesPerColumn]lane
 }
 
-// Assign returns a partition below count for each row.
-func (p *Partitioner) Assign(keys []*column.Vector, rows, count int, s *column.Scratch) []int32 {
+// Hashes returns the hash of each row.
+func (p *Partitioner) Hashes(keys []*column.Vector, rows int, s *column.Scratch) []uint64 {
 	if p.interners == nil {
 		p.interners = make([]column.Interner, len(keys))
 	}
@@ -37,8 +37,13 @@ func (p *Partitioner) Assign(keys []*column.Vector, rows, count int, s *column.S
 			hashes[row] = mix(hashes[row] + uint64(value))
 		}
 	}
+	return hashes
+}
+
+// Assign returns a partition below count for each row.
+func (p *Partitioner) Assign(keys []*column.Vector, rows, count int, s *column.Scratch) []int32 {
 	partitions := column.Alloc[int32](s, rows)
-	for row, hash := range hashes {
+	for row, hash := range p.Hashes(keys, rows, s) {
 		// A multiplier of its own, or each partition would fill one corner of its hash tables.
 		partition, _ := bits.Mul64(hash*0xD6E8FEB86659FD93, uint64(count))
 		partitions[row] = int32(partition)

@@ -60,8 +60,11 @@ func (f *Sieve) place(value int64) (word, mask uint64) {
 	return hash >> (f.shift & 63), 1<<(hash>>8&63) | 1<<(hash>>14&63) | 1<<(hash>>20&63)
 }
 
-// Select returns those of rows whose values in v pass. What lies under a null may pass too.
+// Select returns those of rows, or of all if that is nil, whose values in v pass. What lies under a null may pass too.
 func (f *Sieve) Select(v *column.Vector, rows []int32, s *column.Scratch) []int32 {
+	if rows == nil {
+		rows = s.Sequence(0, v.Len)
+	}
 	if v.Bounded && (v.Max < f.low || v.Min > f.low+int64(f.span)) {
 		return rows[:0]
 	}

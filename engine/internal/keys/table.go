@@ -1,7 +1,6 @@
 package keys
 
 import (
-
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
 	"gospark/plans/types"

@@ -1,0 +1,189 @@
+package aggregate
+
+import (
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/functions/define"
+	"gospark/engine/internal/memory"
+	"gospark/engine/internal/simd"
+	"gospark/plans/expr"
+	"gospark/plans/types"
+)
+
+// The sign of a comparison with the value so far that makes a row the new one.
+const (
+	least    = -1
+	greatest = 1
+)
+
+func pickDefinitions() []define.Definition {
+	return []define.Definition{
+		define.New("min", "col", "returns the least value of col.", extremeFunction(least, 1)),
+		define.New("max", "col", "returns the greatest value of col.", extremeFunction(greatest, 1)),
+		define.New("min_by", "col, ord", "returns col of the row with the least ord.", extremeFunction(least, 2)),
+		define.New("max_by", "col, ord", "returns col of the row with the greatest ord.", extremeFunction(greatest, 2)),
+		define.New("bool_and every", "col", "returns whether col is true in every row.", overBooleans("min")),
+		define.New("bool_or any some", "col", "returns whether col is true in some row.", overBooleans("max")),
+		define.New("first first_value any_value", "col, 'ignoreNulls?", "returns the first value of col.", positionFunction(false)),
+		define.New("last last_value", "col, 'ignoreNulls?", "returns the last value of col.", positionFunction(true)),
+	}
+}
+
+func overBooleans(extreme string) *function {
+	return macro(1, func(name string, args []expr.Expr) (expr.Expr, error) {
+		_, err := castTo(name, args, types.Boolean)
+		return expr.CallNamed(extreme, &expr.Cast{Child: args[0], To: types.Boolean}), err
+	})
+}
+
+func extremeFunction(sign, count int) *function {
+	return &function{
+		least: count, most: count,
+		bind: func(name string, args []expr.Expr) (expr.Signature, error) {
+			signature := expr.Signature{Result: args[0].Type(), Nullable: true, State: state(args[0].Type(), name)}
+			if count == 2 {
+				signature.State = append(signature.State, state(args[1].Type(), "ordering")...)
+			}
+			return signature, checkOrderable(name, args, count-1)
+		},
+		start: func(call *expr.AggregateCall, arena *memory.Arena) Accumulator {
+			e := &extreme{sign: sign}
+			for _, field := range call.Signature.State {
+				e.columns = append(e.columns, newCells(arena, field.DataType))
+			}
+			return e
+		},
+	}
+}
+
+// extreme keeps the row whose last column is least or greatest, and gives its first.
+type extreme struct {
+	sign    int
+	columns []*cells
+}
+
+func (e *extreme) Grow(groups int) {
+	for _, c := range e.columns {
+		c.grow(groups)
+	}
+}
+
+func (e *extreme) Update(rows Rows, args []*column.Vector, s *column.Scratch) error {
+	best, by := e.columns[len(args)-1], args[len(args)-1]
+	if len(args) == 1 && (best.class == column.Ints || best.class == column.Floats) {
+		rows, args = rows.withoutNulls(args, 1, s)
+		e.updateNumbers(rows, args[0], s)
+		return nil
+	}
+	for row := range rows.Len {
+		// Of rows that tie, Spark's min_by and max_by keep the last.
+		if group := rows.Group(row); !by.IsNull(row) && (!best.present[group] || e.sign*best.compare(by, row, group) > 1-len(args)) {
+			for i, c := range e.columns {
+				c.set(group, args[i], row)
+			}
+		}
+	}
+	return nil
+}
+
+func (e *extreme) updateNumbers(rows Rows, v *column.Vector, s *column.Scratch) {
+	best := e.columns[0]
+	// Inverting every bit reverses the order, so that one loop finds both extremes.
+	flip := int64(min(e.sign, 0))
+	if best.class == column.Floats {
+		for row, value := range v.Float64s(s) {
+			if group := rows.Group(row); column.FloatKey(value)^flip > column.FloatKey(best.floats[group])^flip || !best.present[group] {
+				best.floats[group], best.present[group] = value, true
+			}
+		}
+		return
+	}
+	values := v.Int64s(s)
+	if rows.Groups == nil && rows.Len > 0 {
+		low, high := simd.MinMax(simd.Of(values))
+		values = []int64{low, high}
+	}
+	for row, value := range values {
+		if group := rows.Group(row); value^flip > best.ints[group]^flip || !best.present[group] {
+			best.ints[group], best.present[group] = value, true
+		}
+	}
+}
+
+func (e *extreme) Merge(rows Rows, states []*column.Vector, s *column.Scratch) error {
+	return e.Update(rows, states, s)
+}
+
+func (e *extreme) States(from, to int, s *column.Scratch) []*column.Vector {
+	states := s.Vectors(len(e.columns))
+	for i, c := range e.columns {
+		states[i] = c.vector(from, to, s)
+	}
+	return states
+}
+
+func (e *extreme) Results(from, to int, s *column.Scratch) (*column.Vector, error) {
+	return e.columns[0].vector(from, to, s), nil
+}
+
+func positionFunction(last bool) *function {
+	return &function{
+		least: 1, most: 2, constants: []int{1},
+		spell: func(name string, args []string) string { return define.CallText(name, args[:1]) },
+		bind: func(name string, args []expr.Expr) (expr.Signature, error) {
+			if len(args) == 2 && args[1].Type() != types.Boolean {
+				return expr.Signature{}, expr.UnexpectedInput(name, args, 1, "BOOLEAN")
+			}
+			t := args[0].Type()
+			return expr.Signature{Result: t, Nullable: true, State: append(state(t, name), state(types.Boolean, "valueSet")...)}, nil
+		},
+		start: func(call *expr.AggregateCall, arena *memory.Arena) Accumulator {
+			ignoreNulls, _ := define.Literal[bool](call.Args[len(call.Args)-1])
+			return &position{
+				last: last, ignoreNulls: call.IgnoreNulls || ignoreNulls && len(call.Args) == 2, values: newCells(arena, call.Type()),
+			}
+		},
+	}
+}
+
+// position keeps each group's first or last value.
+type position struct {
+	last, ignoreNulls bool
+	values            *cells
+	isSet             []bool
+}
+
+func (p *position) Grow(groups int) {
+	p.values.grow(groups)
+	p.isSet = memory.Grow(p.values.arena, p.isSet, groups)
+}
+
+func (p *position) Update(rows Rows, args []*column.Vector, _ *column.Scratch) error {
+	var eligible column.Bitmap
+	if p.ignoreNulls {
+		eligible = args[0].Valid
+	}
+	p.take(rows, args[0], eligible)
+	return nil
+}
+
+func (p *position) Merge(rows Rows, states []*column.Vector, s *column.Scratch) error {
+	p.take(rows, states[0], states[1].Bools(s))
+	return nil
+}
+
+func (p *position) take(rows Rows, v *column.Vector, eligible column.Bitmap) {
+	for row := range rows.Len {
+		if group := rows.Group(row); (p.last || !p.isSet[group]) && (eligible == nil || eligible.Get(row)) {
+			p.values.set(group, v, row)
+			p.isSet[group] = true
+		}
+	}
+}
+
+func (p *position) States(from, to int, s *column.Scratch) []*column.Vector {
+	return []*column.Vector{p.values.vector(from, to, s), column.OfBools(bitsOf(p.isSet[from:to], s), to-from, nil, s)}
+}
+
+func (p *position) Results(from, to int, s *column.Scratch) (*column.Vector, error) {
+	return p.values.vector(from, to, s), nil
+}

@@ -1,0 +1,146 @@
+package exec
+
+import (
+	"slices"
+
+	"gospark/engine/internal/aggregate"
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/eval"
+	"gospark/plans/expr"
+	"gospark/plans/physical"
+	"gospark/plans/sqlerr"
+)
+
+// A partial aggregate that reaches bypassGroups with more than bypassShare groups
+// to a row stops grouping, since the final one will have to do it all again.
+const (
+	bypassGroups = 1 << 19
+	bypassShare  = 0.8
+)
+
+// aggregation is an opened physical.Aggregate.
+type aggregation struct {
+	*physical.Aggregate
+	// inputs computes the keys, and then the inputs of the functions that have no filter.
+	inputs    compiler[*eval.Program]
+	functions []aggregateFunction
+	// repeatsAllowed says that a later aggregate merges groups that come out twice.
+	repeatsAllowed bool
+}
+
+type aggregateFunction struct {
+	physical.AggregateFunction
+	implementation aggregate.Function
+	// from and to are its columns of aggregation.inputs.
+	from, to int
+	// A function with a filter computes its own inputs, since they may fail on the other rows.
+	filter compiler[*eval.Filter]
+	inputs compiler[*eval.Program]
+}
+
+func (r *run) openAggregate(p *physical.Aggregate, sieves []*sieve) (stream, error) {
+	if exchange, ok := p.Child.(*physical.Exchange); ok && len(p.Functions) == 0 {
+		if _, reused := r.shuffles[exchange]; !reused {
+			r.deduplicated[exchange.Child] = true
+		}
+	}
+	in, err := r.open(p.Child, sieves)
+	if err != nil {
+		return stream{}, err
+	}
+	a, err := r.newAggregation(p)
+	if err != nil {
+		return stream{}, err
+	}
+	return r.projected(p, in.reading(func(t *task, partition int, emit emitter) error {
+		g, err := a.newGrouping(t, partition, emit)
+		if err != nil {
+			return err
+		}
+		defer g.arena.Free()
+		if err := in.read(t, partition, g.push); err != nil {
+			return err
+		}
+		if g.bypassed {
+			r.report.note(p, "stopped grouping, as nearly every key was new")
+		}
+		return g.flush()
+	}), p.List, p.Grouped())
+}
+
+func (r *run) newAggregation(p *physical.Aggregate) (_ *aggregation, err error) {
+	a := &aggregation{Aggregate: p}
+	a.repeatsAllowed = len(p.Functions) == 0 && r.deduplicated[p] ||
+		slices.ContainsFunc(p.Functions, func(f physical.AggregateFunction) bool { return f.Mode == physical.Partial })
+	input, inputs := p.Child.Output(), slices.Clone(p.Keys)
+	for _, planned := range p.Functions {
+		f := aggregateFunction{AggregateFunction: planned, from: len(inputs)}
+		var ok bool
+		if f.implementation, ok = f.Call.Function.(aggregate.Function); !ok {
+			return nil, sqlerr.Internal("%s is not an aggregate.", f.Call.Function.Name())
+		}
+		switch {
+		case f.Mode.ReadsStates():
+			inputs = append(inputs, expr.Exprs(f.State)...)
+		case f.Call.Filter == nil:
+			inputs = append(inputs, f.Call.Args...)
+		default:
+			if f.filter, err = r.filter(p, f.Call.Filter, input); err != nil {
+				return nil, err
+			}
+			if f.inputs, err = r.program(p, f.Call.Args, input); err != nil {
+				return nil, err
+			}
+		}
+		f.to = len(inputs)
+		a.functions = append(a.functions, f)
+	}
+	a.inputs, err = r.program(p, inputs, input)
+	r.listAggregate(p)
+	return a, err
+}
+
+func (r *run) listAggregate(p *physical.Aggregate) {
+	if r.job != nil {
+		return
+	}
+	if len(p.Keys) > 0 {
+		r.report.list(p, "number each row's group by %d keys", len(p.Keys))
+	}
+	for _, f := range p.Functions {
+		verb := "update"
+		if f.Mode.ReadsStates() {
+			verb = "merge"
+		}
+		r.report.list(p, "%s %s", verb, expr.SQL(f.Call))
+	}
+}
+
+// groupIndex numbers groups. keys.Table is the usual one.
+type groupIndex interface {
+	Insert(keys []*column.Vector, rows int, s *column.Scratch) (ids, fresh []int32)
+	Len() int
+	Keys(from, to int, s *column.Scratch) []*column.Vector
+}
+
+// oneGroup is the index of an aggregate without keys.
+type oneGroup struct{}
+
+func (oneGroup) Insert([]*column.Vector, int, *column.Scratch) (_, _ []int32) { return nil, nil }
+func (oneGroup) Len() int                                                     { return 1 }
+func (oneGroup) Keys(int, int, *column.Scratch) []*column.Vector              { return nil }
+
+// eachRowAGroup is the index of one batch that is not worth grouping.
+type eachRowAGroup struct{ keys column.Batch }
+
+func (e *eachRowAGroup) Insert(keys []*column.Vector, rows int, s *column.Scratch) (ids, fresh []int32) {
+	e.keys = column.Batch{Columns: keys, Rows: rows}
+	ids = s.Sequence(0, rows)
+	return ids, ids
+}
+
+func (e *eachRowAGroup) Len() int { return e.keys.Rows }
+
+func (e *eachRowAGroup) Keys(from, to int, s *column.Scratch) []*column.Vector {
+	return slices.Clip(e.keys.Slice(from, to, s).Columns)
+}

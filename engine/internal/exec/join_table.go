@@ -1,0 +1,185 @@
+package exec
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/keys"
+	"gospark/engine/internal/memory"
+	"gospark/plans/expr"
+	"gospark/plans/logical"
+	"gospark/plans/physical"
+)
+
+// joinTable is a join's build side.
+type joinTable struct {
+	rows *column.Batch
+	keys []*column.Vector
+	// index is nil unless the join hashes.
+	index *keys.Table
+	// byKey lists the rows by key, and starts says where each key's begin. Both are nil if no key repeats.
+	byKey, starts []int32
+	// matched has a bit for each row that a probe matched, if the join needs to know.
+	matched    column.Bitmap
+	hasNullKey bool
+}
+
+func (j *join) newTable(ctx context.Context, arena *memory.Arena, rows *column.Batch) (*joinTable, error) {
+	table := &joinTable{rows: rows, keys: j.build.keysOf(rows, new(column.Scratch))}
+	table.hasNullKey = slices.ContainsFunc(table.keys, func(key *column.Vector) bool { return key.Valid != nil })
+	if j.GivesBuildRowsAlone() {
+		table.matched = memory.MakeZeroed[uint64](arena, column.Words(rows.Rows))
+	}
+	if j.Method != physical.BroadcastHashJoin && j.Method != physical.ShuffledHashJoin {
+		return table, nil
+	}
+	table.index = keys.NewTable(arena, expr.TypesOf(j.LeftKeys), rows.Rows)
+	var s column.Scratch
+	bounded := &column.Batch{Columns: slices.Clone(table.keys), Rows: rows.Rows}
+	for i, key := range bounded.Columns {
+		bounded.Columns[i] = key.WithBounds()
+	}
+	ids := memory.Make[int32](arena, rows.Rows)
+	defer memory.Release(arena, ids)
+	for from := 0; from < rows.Rows; from += column.BatchRows {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		s.Reset()
+		b := bounded.Slice(from, min(from+column.BatchRows, rows.Rows), &s)
+		numbers, _ := table.index.Insert(b.Columns, b.Rows, &s)
+		copy(ids[from:], numbers)
+	}
+	if table.index.Len() < rows.Rows {
+		table.byKey, table.starts = groupRows(arena, ids, table.index.Len())
+	}
+	return table, nil
+}
+
+// mark may be called from several tasks at once.
+func (table *joinTable) mark(row int32) {
+	if !table.isMarked(row) {
+		atomic.OrUint64(&table.matched[row>>6], 1<<(row&63))
+	}
+}
+
+func (table *joinTable) isMarked(row int32) bool {
+	return atomic.LoadUint64(&table.matched[row>>6])>>(row&63)&1 != 0
+}
+
+// row returns the build row at a position of a candidate span.
+func (table *joinTable) row(position int32) int32 {
+	if table.byKey == nil {
+		return position
+	}
+	return table.byKey[position]
+}
+
+// matcher gives, for each row of keys, the positions of the build rows with an equal key. NULL equals NULL here.
+type matcher func(keys []*column.Vector, rows int, s *column.Scratch) []column.Span
+
+func (j *join) newMatcher(table *joinTable) matcher {
+	switch j.Method {
+	case physical.SortMergeJoin:
+		return table.mergeMatcher()
+	case physical.BroadcastNestedLoopJoin:
+		return func(_ []*column.Vector, rows int, s *column.Scratch) []column.Span {
+			spans := column.Alloc[column.Span](s, rows)
+			for i := range spans {
+				spans[i] = column.Span{Len: int32(table.rows.Rows)}
+			}
+			return spans
+		}
+	}
+	return table.hashMatcher()
+}
+
+func (table *joinTable) hashMatcher() matcher {
+	finder := table.index.NewFinder()
+	return func(keys []*column.Vector, rows int, s *column.Scratch) []column.Span {
+		ids, spans := finder.Find(keys, rows, s), column.Alloc[column.Span](s, rows)
+		if table.starts == nil {
+			for i, id := range ids {
+				spans[i] = column.Span{Start: id, Len: 1 + id>>31}
+			}
+			return spans
+		}
+		for i, id := range ids {
+			start := table.starts[max(id, 0)]
+			spans[i] = column.Span{Start: start, Len: table.starts[id+1] - start}
+		}
+		return spans
+	}
+}
+
+func (table *joinTable) mergeMatcher() matcher {
+	start, end := 0, 0
+	return func(keys []*column.Vector, rows int, s *column.Scratch) []column.Span {
+		spans := column.Alloc[column.Span](s, rows)
+		for i := range spans {
+			if start == end || column.CompareRows(table.keys, start, keys, i) != 0 {
+				for start = end; start < table.rows.Rows && column.CompareRows(table.keys, start, keys, i) < 0; {
+					start++
+				}
+				for end = start; end < table.rows.Rows && column.CompareRows(table.keys, end, keys, i) == 0; {
+					end++
+				}
+			}
+			spans[i] = column.Span{Start: int32(start), Len: int32(end - start)}
+		}
+		return spans
+	}
+}
+
+// emitBuildRows gives those build rows, from and up to the ones given, that come out by themselves.
+func (j *join) emitBuildRows(t *task, table *joinTable, first, end int, emit emitter) error {
+	var s column.Scratch
+	all := j.build.own(table.rows)
+	return t.inBatches(end-first, &s, func(from, to int) error {
+		b := all.Slice(first+from, first+to, &s)
+		matched := s.Bitmap(b.Rows, false)
+		for row := range b.Rows {
+			if table.isMarked(int32(first + from + row)) {
+				matched.Set(row)
+			}
+		}
+		if b = j.byMatch(b, matched, &s); b.Len() == 0 {
+			return nil
+		}
+		if j.pairsRows() {
+			nulls := s.Vectors(j.probe.width)
+			for i := range nulls {
+				nulls[i] = column.Nulls(j.probe.types[i], b.Rows, &s)
+			}
+			b = &column.Batch{Columns: j.inOutputOrder(nulls, b.Columns), Rows: b.Rows, Sel: b.Sel}
+		}
+		return emit(b)
+	})
+}
+
+// byMatch gives the rows of b that come out by themselves, knowing which of them matched.
+func (j *join) byMatch(b *column.Batch, matched column.Bitmap, s *column.Scratch) *column.Batch {
+	rows := b.Len()
+	if j.Type == logical.Existence {
+		columns := append(slices.Clip(b.Compact(s).Columns), column.OfBools(matched, rows, nil, s))
+		return &column.Batch{Columns: columns, Rows: rows}
+	}
+	if j.Type != logical.LeftSemi {
+		for i := range matched {
+			matched[i] = ^matched[i]
+		}
+	}
+	return b.Select(matched.Selection(rows, s), s)
+}
+
+// pairsRows reports whether the output has the columns of both sides.
+func (j *join) pairsRows() bool { return j.Type < logical.LeftSemi }
+
+func (j *join) inOutputOrder(probe, build []*column.Vector) []*column.Vector {
+	if j.BuildLeft {
+		return slices.Concat(build, probe)
+	}
+	return slices.Concat(probe, build)
+}

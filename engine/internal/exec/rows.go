@@ -1,0 +1,131 @@
+package exec
+
+import (
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/eval"
+	"gospark/plans/expr"
+	"gospark/plans/physical"
+	"gospark/plans/sqlerr"
+)
+
+func (r *run) openFilter(p *physical.Filter, in stream) (stream, error) {
+	compile, err := r.filter(p, p.Condition, p.Child.Output())
+	return in.then(func(_ *task, partition int, emit emitter) (emitter, error) {
+		filter, err := compile(partition)
+		var s column.Scratch
+		return func(b *column.Batch) error {
+			s.Reset()
+			kept, err := filter.Select(b, &s)
+			if err != nil || kept.Len() == 0 {
+				return err
+			}
+			return emit(kept)
+		}, err
+	}), err
+}
+
+func (r *run) openExpand(p *physical.Expand, in stream) (stream, error) {
+	compilers := make([]compiler[*eval.Program], len(p.Projections))
+	for i, projection := range p.Projections {
+		var err error
+		if compilers[i], err = r.program(p, projection, p.Child.Output()); err != nil {
+			return stream{}, err
+		}
+	}
+	return in.then(func(t *task, partition int, emit emitter) (_ emitter, err error) {
+		programs := make([]*eval.Program, len(compilers))
+		for i, compile := range compilers {
+			if programs[i], err = compile(partition); err != nil {
+				return nil, err
+			}
+		}
+		return (&expander{task: t, plan: p, programs: programs, emit: emit}).push, nil
+	}), nil
+}
+
+type expander struct {
+	task             *task
+	plan             *physical.Expand
+	programs         []*eval.Program
+	emit             emitter
+	scratch, forEmit column.Scratch
+}
+
+// push gives the projections of each row one after another, which is the order that an unpivot shows.
+func (e *expander) push(b *column.Batch) error {
+	e.scratch.Reset()
+	b = b.Compact(&e.scratch)
+	projections := make([]*column.Batch, len(e.programs))
+	for i, program := range e.programs {
+		columns, err := program.Run(b, &e.scratch)
+		if err != nil {
+			return err
+		}
+		projections[i] = &column.Batch{Columns: columns, Rows: b.Rows}
+	}
+	arena := e.task.pool.NewArena()
+	defer arena.Free()
+	stacked, s := concat(arena, typesOf(e.plan.Attributes), projections), &e.forEmit
+	return e.task.inBatches(stacked.Rows, s, func(from, to int) error {
+		rows := column.Alloc[int32](s, to-from)
+		for i := range rows {
+			rows[i] = int32((from+i)%len(projections)*b.Rows + (from+i)/len(projections))
+		}
+		return e.emit(&column.Batch{Columns: column.TakeAll(stacked.Columns, rows, s), Rows: len(rows)})
+	})
+}
+
+func (r *run) openGenerate(p *physical.Generate, in stream) (stream, error) {
+	generator, ok := p.Generator.Function.(eval.Generator)
+	if !ok {
+		return stream{}, sqlerr.Internal("%s is not a generator.", p.Generator.Function.Name())
+	}
+	in, err := r.projected(p, in, append(expr.Exprs(p.Kept), p.Generator.Args...), p.Child.Output())
+	r.report.list(p, "generate rows with %s", p.Generator.Function.Name())
+	return in.then(func(t *task, partition int, emit emitter) (emitter, error) {
+		generate, err := generator.NewGenerator(p.Generator, r.env(partition))
+		var s, forEmit column.Scratch
+		return func(b *column.Batch) error {
+			s.Reset()
+			b = b.Compact(&s)
+			generated, err := generate(b.Columns[len(p.Kept):], b.Rows, &s)
+			if err != nil {
+				return err
+			}
+			if p.Outer {
+				generated = withChildlessRows(generated, b.Rows, &s)
+			}
+			return t.inBatches(len(generated.Parents), &forEmit, func(from, to int) error {
+				columns := column.TakeAll(b.Columns[:len(p.Kept)], generated.Parents[from:to], &forEmit)
+				for _, v := range generated.Columns {
+					columns = append(columns, v.Slice(from, to, &forEmit))
+				}
+				return emit(&column.Batch{Columns: columns, Rows: to - from})
+			})
+		}, err
+	}), err
+}
+
+// withChildlessRows adds a row of NULLs for each input row that generated none.
+func withChildlessRows(generated eval.Generated, rows int, s *column.Scratch) eval.Generated {
+	var parents, sources []int32
+	next := 0
+	for parent := range int32(rows) {
+		start := next
+		for ; next < len(generated.Parents) && generated.Parents[next] == parent; next++ {
+			parents, sources = append(parents, parent), append(sources, int32(next))
+		}
+		if next == start {
+			parents, sources = append(parents, parent), append(sources, -1)
+		}
+	}
+	return eval.Generated{Parents: parents, Columns: takeAllOrNull(generated.Columns, sources, s)}
+}
+
+func takeAllOrNull(columns []*column.Vector, rows []int32, s *column.Scratch) []*column.Vector {
+	taken := s.Vectors(len(columns))
+	for i, v := range columns {
+		taken[i] = v.TakeOrNull(rows, s)
+	}
+	return taken
+}

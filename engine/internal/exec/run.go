@@ -1,0 +1,194 @@
+package exec
+
+import (
+	"context"
+
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/memory"
+	"gospark/engine/internal/scheduler"
+	"gospark/plans/expr"
+	"gospark/plans/physical"
+	"gospark/plans/sqlerr"
+)
+
+// run is the driver's state for one run of a query.
+type run struct {
+	*Query
+	ctx context.Context
+	// job is nil in a rehearsal, which opens the plan and runs no task.
+	job *scheduler.Job
+	// report is nil unless someone will ask what the operators did.
+	report *report
+	// arena holds what must last until the run ends.
+	arena    *memory.Arena
+	cleanups []func()
+
+	// shuffles has an entry for each exchange that is read twice, nil until it has run.
+	shuffles   map[*physical.Exchange]*shuffle
+	subqueries map[expr.Plan]*expr.Literal
+	rounds     map[expr.ID]partitioned
+	// deduplicated holds the operators whose repeated rows an aggregate above drops.
+	deduplicated map[physical.Plan]bool
+}
+
+func (q *Query) newRun(ctx context.Context, job *scheduler.Job, report *report) *run {
+	r := &run{
+		Query: q, ctx: ctx, job: job, report: report,
+		shuffles:     map[*physical.Exchange]*shuffle{},
+		subqueries:   map[expr.Plan]*expr.Literal{},
+		rounds:       map[expr.ID]partitioned{},
+		deduplicated: map[physical.Plan]bool{},
+	}
+	r.arena = r.newArena()
+	r.findReuse(q.Plan, map[physical.Plan]bool{})
+	return r
+}
+
+// newArena returns an arena that is freed when the run ends, if not before.
+func (r *run) newArena() *memory.Arena {
+	arena := r.Pool.Memory().NewArena()
+	r.cleanups = append(r.cleanups, arena.Free)
+	return arena
+}
+
+func (r *run) close() {
+	for _, cleanup := range r.cleanups {
+		cleanup()
+	}
+}
+
+func (r *run) findReuse(p physical.Plan, seen map[physical.Plan]bool) {
+	if reused, ok := p.(*physical.ReusedExchange); ok {
+		r.shuffles[reused.Exchange] = nil
+	}
+	if exchange, ok := p.(*physical.Exchange); ok && seen[p] {
+		r.shuffles[exchange] = nil
+	}
+	if seen[p] {
+		return
+	}
+	seen[p] = true
+	for _, child := range p.Children() {
+		r.findReuse(child, seen)
+	}
+	for _, subquery := range physical.Subqueries(p) {
+		r.findReuse(subquery.Plan.(physical.Plan), seen)
+	}
+}
+
+// emitter takes a batch, which is never empty and is valid until it returns.
+type emitter = func(*column.Batch) error
+
+// stream is an opened operator.
+type stream struct {
+	partitions int
+	// read pushes one partition's rows to emit, and stops at its first error.
+	read func(t *task, partition int, emit emitter) error
+	// rows, if not nil, has the size of the shuffle partition that each partition reads.
+	rows []int
+}
+
+// step is an operator's work on one partition. It returns what takes its input.
+type step func(t *task, partition int, emit emitter) (emitter, error)
+
+// then passes each batch of the stream through next.
+func (in stream) then(next step) stream {
+	return in.reading(func(t *task, partition int, emit emitter) error {
+		push, err := next(t, partition, emit)
+		if err != nil {
+			return err
+		}
+		return in.read(t, partition, push)
+	})
+}
+
+// reading returns a stream with in's partitions and another way to read them.
+func (in stream) reading(read func(t *task, partition int, emit emitter) error) stream {
+	in.read = read
+	return in
+}
+
+// open makes a stream of p. It leaves out rows that sieves reject, as early as it can.
+func (r *run) open(p physical.Plan, sieves []*sieve) (stream, error) {
+	below, here := passSieves(p, sieves)
+	out, err := r.openOperator(p, below)
+	if err != nil {
+		return stream{}, err
+	}
+	out = r.sifted(p, out, here)
+	if !r.Settings.WholeStage {
+		out = out.then(rowByRow)
+	}
+	return r.report.measured(p, out), nil
+}
+
+func (r *run) openOperator(p physical.Plan, sieves []*sieve) (stream, error) {
+	switch p := p.(type) {
+	case *physical.Range:
+		return r.openRange(p), nil
+	case *physical.LocalTableScan:
+		return r.openLocalTable(p), nil
+	case *physical.Scan:
+		return r.openScan(p)
+	case *physical.RecursionRef:
+		return r.replay(r.rounds[p.ID]), nil
+	case *physical.Recursion:
+		return r.openRecursion(p)
+	case *physical.Union:
+		return r.openUnion(p, sieves)
+	case *physical.Exchange:
+		return r.openExchange(p, sieves)
+	case *physical.ReusedExchange:
+		return r.openExchange(p.Exchange, nil)
+	case *physical.Join:
+		return r.openJoin(p, sieves)
+	case *physical.Aggregate:
+		return r.openAggregate(p, sieves)
+	}
+	in, err := r.open(p.Children()[0], sieves)
+	if err != nil {
+		return stream{}, err
+	}
+	return r.openUnary(p, in)
+}
+
+func (r *run) openUnary(p physical.Plan, in stream) (stream, error) {
+	switch p := p.(type) {
+	case *physical.Filter:
+		return r.openFilter(p, in)
+	case *physical.Project:
+		return r.projected(p, in, p.List, p.Child.Output())
+	case *physical.Expand:
+		return r.openExpand(p, in)
+	case *physical.Generate:
+		return r.openGenerate(p, in)
+	case *physical.Sample:
+		return openSample(p, in), nil
+	case *physical.Sort:
+		return r.openSort(p, in)
+	case *physical.Window:
+		return r.openWindow(p, in)
+	case *physical.Limit:
+		return r.openLimit(p, in)
+	case *physical.TakeOrderedAndProject:
+		return r.openTakeOrdered(p, in)
+	case *physical.Coalesce:
+		return coalesced(in, p.Partitions), nil
+	case *physical.BroadcastExchange:
+		return in, nil
+	}
+	return stream{}, sqlerr.Internal("The executor has no operator %T.", p)
+}
+
+func rowByRow(_ *task, _ int, emit emitter) (emitter, error) {
+	var s column.Scratch
+	return func(b *column.Batch) error {
+		for row := range b.Len() {
+			s.Reset()
+			if err := emit(b.Slice(row, row+1, &s)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}, nil
+}
