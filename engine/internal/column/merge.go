@@ -26,37 +26,39 @@ func ElementCount(n int) int {
 	return n
 }
 
-// Part is some rows of a vector being merged: row i of Values goes to row Rows[i].
+// Part is some rows of a vector being merged: row i of Values goes to row Rows[i]. Nil Rows means every row.
 type Part struct {
 	Rows   []int32
 	Values *Vector
 }
 
-// Merge returns a flat vector made of parts that do not overlap. Rows that no part has are null.
+// Merge returns a flat vector made of parts. Rows that no part has are null. Parts
+// may overlap only if the first has every row, and then later ones overwrite earlier ones.
 func Merge(t types.DataType, rows int, parts []Part, s *Scratch) *Vector {
 	var merged *Vector
-	switch class := ClassOf(t); {
-	case class == Bools:
+	switch ClassOf(t) {
+	case Bools:
 		merged = OfBools(mergeBits(rows, parts, s, func(v *Vector) Bitmap { return v.Bools(s) }), rows, nil, s)
-	case class == Floats:
+	case Floats:
 		merged = Of(t, scatter(Alloc[float64](s, rows), parts, s, (*Vector).Float64s), nil, s)
-	case class == Strings:
+	case Strings:
 		merged = OfStrings(t, scatter(s.Strings(rows), parts, s, (*Vector).Strings), nil, s)
-	case class == Lists:
+	case Lists:
 		merged = mergeLists(t, rows, parts, s)
-	case class == Structs:
+	case Structs:
 		merged = s.Vector(&Vector{Len: rows, Children: mergeChildren(t, rows, parts, s)})
 	default:
 		merged = mergeIntegers(t, rows, parts, s)
 	}
 	merged.Type = t
+	covered, mayBeNull := 0, false
 	for _, part := range parts {
-		if rows -= len(part.Rows); part.Values.Valid != nil {
-			rows = math.MaxInt
-		}
+		covered, mayBeNull = covered+part.Values.Len, mayBeNull || part.Values.Valid != nil
 	}
-	if rows > 0 {
-		merged.Valid = mergeBits(merged.Len, parts, s, func(v *Vector) Bitmap { return v.Valid })
+	if covered < rows || mayBeNull {
+		if valid := mergeBits(rows, parts, s, func(v *Vector) Bitmap { return v.Valid }); valid.Count(rows) < rows {
+			merged.Valid = valid
+		}
 	}
 	return merged
 }
@@ -72,7 +74,12 @@ func Chain(t types.DataType, vectors []*Vector, s *Scratch) *Vector {
 }
 
 func scatter[T any](out []T, parts []Part, s *Scratch, read func(*Vector, *Scratch) []T) []T {
-	clear(out)
+	if len(parts) > 0 && parts[0].Rows == nil {
+		copy(out, read(parts[0].Values, s))
+		parts = parts[1:]
+	} else {
+		clear(out)
+	}
 	for _, part := range parts {
 		if part.Values.Encoding == Constant {
 			value := read(part.Values.Base, s)[0]
@@ -94,8 +101,12 @@ func mergeBits(rows int, parts []Part, s *Scratch, read func(*Vector) Bitmap) Bi
 	merged := s.Bitmap(rows, false)
 	for _, part := range parts {
 		bits := read(part.Values)
+		if part.Rows == nil {
+			merged.put(0, bits, rows)
+		}
 		for i, row := range part.Rows {
-			merged[row>>6] |= uint64(bit(bits == nil || bits.Get(i))) << (uint(row) & 63)
+			shift := uint(row) & 63
+			merged[row>>6] = merged[row>>6]&^(1<<shift) | uint64(bit(bits == nil || bits.Get(i)))<<shift
 		}
 	}
 	return merged
@@ -120,6 +131,9 @@ func mergeLists(t types.DataType, rows int, parts []Part, s *Scratch) *Vector {
 	clear(spans)
 	for i, part := range parts {
 		packed := part.Values.Packed(s)
+		if part.Rows == nil {
+			copy(spans, packed.Spans)
+		}
 		for k, row := range part.Rows {
 			spans[row] = Span{Start: int32(total) + packed.Spans[k].Start, Len: packed.Spans[k].Len}
 		}

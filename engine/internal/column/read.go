@@ -96,6 +96,11 @@ func (v *Vector) Int128s(s *Scratch) []types.Int128 {
 
 // Float64s reads Floats.
 func (v *Vector) Float64s(s *Scratch) []float64 {
+	if v.Encoding == Constant {
+		values := Alloc[float64](s, v.Len)
+		fill(values, v.Base.FloatAt(0))
+		return values
+	}
 	if v = v.Flatten(s); v.Width == 8 {
 		return Raw[float64](v)
 	}

@@ -89,8 +89,13 @@ func (s *Scratch) Sequence(from, to int) []int32 {
 	return rows
 }
 
+// fill doubles what it has written, since copying is vectorised and a loop is not.
 func fill[T any](values []T, value T) {
-	for i := range values {
+	const looped = 32
+	for i := range values[:min(len(values), looped)] {
 		values[i] = value
+	}
+	for done := looped; done < len(values); done *= 2 {
+		copy(values[done:], values[:done])
 	}
 }

@@ -39,6 +39,8 @@ func (c *compiler) buildArithmetic(n *node, e *expr.Arithmetic) error {
 		x.compute = x.temporal
 	case left.IsFloating() && right.IsFloating():
 		x.compute = x.floats
+	case e.Op >= expr.BitwiseAnd:
+		x.compute = x.bitwise
 	case left.IsIntegral() && right.IsIntegral():
 		x.compute = x.integers
 	case left.IsFloating() || right.IsFloating():
@@ -138,9 +140,23 @@ var integerOperators = [...]func(a, b int64) (int64, bool){
 	expr.Multiply:       multiply,
 	expr.IntegralDivide: func(a, b int64) (int64, bool) { return a / b, a != math.MinInt64 || b != -1 },
 	expr.Remainder:      func(a, b int64) (int64, bool) { return a % b, true },
-	expr.BitwiseAnd:     func(a, b int64) (int64, bool) { return a & b, true },
-	expr.BitwiseOr:      func(a, b int64) (int64, bool) { return a | b, true },
-	expr.BitwiseXor:     func(a, b int64) (int64, bool) { return a ^ b, true },
+}
+
+func (x *arithmetic) bitwise(a, b *column.Vector, valid column.Bitmap, s *column.Scratch) (*column.Vector, int) {
+	// Each operator keeps the bits that both operands have, those that only one has, or both kinds.
+	var shared, differing int64 = -1, -1
+	switch x.Op {
+	case expr.BitwiseAnd:
+		differing = 0
+	case expr.BitwiseXor:
+		shared = 0
+	}
+	out := column.Alloc[int64](s, a.Len)
+	left, right := a.Int64s(s)[:len(out)], b.Int64s(s)[:len(out)]
+	for row := range out {
+		out[row] = left[row]&right[row]&shared | (left[row]^right[row])&differing
+	}
+	return column.Of(x.Result, out, valid, s), -1
 }
 
 func add(a, b int64) (int64, bool) { return a + b, ((a+b)^a)&((a+b)^b) >= 0 }
@@ -203,16 +219,24 @@ func floatOperand(v *column.Vector, s *column.Scratch) []float64 {
 	return v.Float64s(s)
 }
 
+var minusOne = []float64{-1}
+
 func negate(args []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error) {
 	v := args[0]
+	if v.Class() == column.Floats {
+		out := column.Alloc[float64](s, rows)
+		simd.Floats(simd.Multiply, out, v.Float64s(s), minusOne)
+		return column.Of(v.Type, out, v.Valid, s), nil
+	}
+	negation, bounds := boundedArithmetic{result: v.Type}, boundsOf(v).times(point(-1))
+	negation.limits.low, negation.limits.high = cast.Limits(v.Type)
 	var result *column.Vector
 	failed := -1
 	switch kind := v.Type.Kind(); {
-	case kind == types.Null:
-		return v, nil
-	case kind.IsFloating():
-		values := v.Float64s(s)
-		result, _ = computed(v.Type, rows, v.Valid, s, func(row int) (float64, bool) { return -values[row], true })
+	case kind != types.CalendarInterval && negation.holds(bounds):
+		out := column.Alloc[int64](s, rows)
+		simd.Affine(out, integers(v, s), -1, 0)
+		return negation.vector(out, bounds, v.Valid, s), nil
 	case kind == types.Decimal:
 		values := v.Int128s(s)
 		result, _ = computed(v.Type, rows, v.Valid, s, func(row int) (types.Int128, bool) { return values[row].Neg(), true })

@@ -70,7 +70,13 @@ func (m *machine) branches(n *node, visit func(branch int, result *node, rows co
 
 func (c *conditional) caseWhen(m *machine, n *node) (*column.Vector, error) {
 	c.parts = c.parts[:0]
-	err := m.branches(n, func(_ int, result *node, rows column.Bitmap) error {
+	err := m.branches(n, func(branch int, result *node, rows column.Bitmap) error {
+		if isElse := 2*branch+1 == len(n.args); isElse && m.ignoresGuard(result, rows.Count(m.rows())) {
+			// The other branches overwrite it, which spares picking out its rows.
+			v, err := m.value(result)
+			c.parts = slices.Insert(c.parts, 0, column.Part{Values: v})
+			return err
+		}
 		part, err := m.part(result, rows)
 		c.parts = append(c.parts, part)
 		return err
@@ -101,34 +107,29 @@ func (c *conditional) label(m *machine, n *node) (*column.Vector, error) {
 
 func (c *conditional) coalesce(m *machine, n *node) (*column.Vector, error) {
 	rows, s := m.rows(), m.scratch()
-	c.parts = c.parts[:0]
-	open := s.Bitmap(rows, true)
-	for _, arg := range n.args {
-		part, err := m.part(arg, open)
+	first, err := m.value(n.args[0])
+	if err != nil || first.Valid == nil {
+		return first, err
+	}
+	c.parts = append(c.parts[:0], column.Part{Values: first})
+	open := first.Valid.Not(rows, s)
+	for i := 1; i < len(n.args) && open.Count(rows) > 0; i++ {
+		part, err := m.part(n.args[i], open)
 		if err != nil {
 			return nil, err
 		}
-		valid := part.Values.Valid
-		if valid == nil || valid.Count(len(part.Rows)) == len(part.Rows) {
-			c.parts = append(c.parts, part)
+		if c.parts = append(c.parts, part); part.Values.Valid == nil {
 			break
 		}
-		kept := valid.Selection(len(part.Rows), s)
-		values := part.Values.Take(kept, s)
-		values.Valid = nil
-		for i, at := range kept {
-			kept[i] = part.Rows[at]
-			open.Clear(int(kept[i]))
-		}
-		if len(kept) > 0 {
-			c.parts = append(c.parts, column.Part{Rows: kept, Values: values})
+		for _, at := range part.Values.Valid.Selection(len(part.Rows), s) {
+			open.Clear(int(part.Rows[at]))
 		}
 	}
 	return c.merged(m, n), nil
 }
 
 func (c *conditional) merged(m *machine, n *node) *column.Vector {
-	if len(c.parts) == 1 && len(c.parts[0].Rows) == m.rows() {
+	if len(c.parts) == 1 && c.parts[0].Values.Len == m.rows() {
 		return c.parts[0].Values
 	}
 	return column.Merge(n.source.Type(), m.rows(), c.parts, m.scratch())

@@ -20,7 +20,7 @@ func sequenceType(b *binder) types.DataType {
 		ts = ts[:2]
 	}
 	t, ok := types.Common(ts...)
-	if !ok || !(t.Kind().IsIntegral() && !interval || t.Kind().IsDatetime() && len(ts) == 2) {
+	if ok = ok && (t.Kind().IsIntegral() && !interval || t.Kind().IsDatetime() && len(ts) == 2); !ok {
 		b.mismatch("SEQUENCE_WRONG_INPUT_TYPES", "`sequence` takes integers of one type, or two dates or timestamps and an interval.")
 		return arrayOf(types.Null, false)
 	}
