@@ -13,7 +13,7 @@ export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
 GO_BUILD = go build -ldflags '-s -w -X gospark/session.Version=$(VERSION)'
 
 .DEFAULT_GOAL := build
-.PHONY: build run test lint e2e lab install dist clean
+.PHONY: build run test lint e2e e2e-jupyter e2e-go e2e-spark lab install dist clean
 
 include interp/generate.mk
 -include bench/bench.mk
@@ -45,12 +45,23 @@ define conda-env
 endef
 
 .tools/e2e/ready: e2e/requirements.txt
-	$(call conda-env,.tools/e2e,--file e2e/requirements.txt)
+	$(call conda-env,.tools/e2e,--file $<)
 	touch $@
 
-e2e: build .tools/e2e/ready
+.tools/spark/ready: e2e/spark/requirements.txt
+	$(call conda-env,.tools/spark,--file $<)
+	touch $@
+
+e2e: e2e-jupyter e2e-go e2e-spark
+
+e2e-jupyter: build .tools/e2e/ready
 	.tools/e2e/bin/python -m unittest discover --start-directory e2e --verbose
+
+e2e-go: generate
 	go test -tags gotests ./e2e/gotests
+
+e2e-spark: build .tools/spark/ready
+	PATH="$(TOOLS)/spark/bin:$$PATH" python -m unittest discover --start-directory e2e/spark --verbose
 
 .tools/lab/ready:
 	$(call conda-env,.tools/lab,jupyterlab)

@@ -56,6 +56,10 @@ func splitCells(input io.Reader, yield func(session.Cell)) error {
 	reader := bufio.NewReader(input)
 	for number := 1; ; number++ {
 		line, err := reader.ReadString('\n')
+		last := errors.Is(err, io.EOF)
+		if err != nil && !last {
+			return err
+		}
 		if number == 1 {
 			line = strings.TrimPrefix(line, "\uFEFF")
 		}
@@ -67,13 +71,10 @@ func splitCells(input io.Reader, yield func(session.Cell)) error {
 			source.WriteString(line)
 			draft.Add(strings.TrimSuffix(line, "\n"))
 		}
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		if err != nil || !marked && draft.Completeness() != session.Incomplete {
+		if last || !marked && draft.Completeness() != session.Incomplete {
 			endCell(number + 1)
 		}
-		if err != nil {
+		if last {
 			return nil
 		}
 	}

@@ -103,7 +103,9 @@ func (e *editor) edit(key rune, hurried bool) {
 	case readline.CharCtrlY:
 		e.Yank()
 	case readline.CharTranspose:
-		e.Transpose()
+		if e.Len() > 1 { // readline would step past a lone character
+			e.Transpose()
+		}
 	default:
 		if printable(key) {
 			e.typeRune(key, hurried)

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"strings"
 	"time"
@@ -105,10 +106,10 @@ func (k *keyboard) line() (string, error) {
 	var line []byte
 	for {
 		switch b, err := k.reader.ReadByte(); {
-		case err != nil && len(line) == 0:
-			return "", err
-		case err != nil || b == '\n' || b == '\r':
+		case b == '\n', b == '\r', errors.Is(err, io.EOF) && len(line) > 0:
 			return string(line), nil
+		case err != nil:
+			return "", err
 		default:
 			line = append(line, b)
 		}
