@@ -63,6 +63,9 @@ func compiledOp(signature reflect.Type, funcValue unsafe.Pointer) Op {
 	function := abi.Unbox(signature, funcValue)
 	return func(fr *Frame, arguments []reflect.Value) []reflect.Value {
 		fr.thread.top = fr
+		if anyReplaced.Load() {
+			upgradeArguments(arguments)
+		}
 		results := function.Call(arguments)
 		fr.proceed()
 		return results

@@ -124,7 +124,7 @@ func (a Assertion) failure(dynamic unsafe.Pointer) *AssertionError {
 	if dynamic == nil {
 		return &AssertionError{runtimeError(fmt.Sprintf("interface conversion: %s is nil, not %v", from, want)), nil, want}
 	}
-	have := Newest(abi.TypeOf(dynamic))
+	have := newest(abi.TypeOf(dynamic))
 	text := fmt.Sprintf("%s is %v, not %v", from, have, want)
 	switch {
 	case want.Kind() == reflect.Interface:

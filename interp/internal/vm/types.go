@@ -70,12 +70,31 @@ func lineageOf(descriptor unsafe.Pointer) *Type {
 	return nil
 }
 
-// Newest returns the current version of a type.
-func Newest(t reflect.Type) reflect.Type {
+// newest returns the current version of a type.
+func newest(t reflect.Type) reflect.Type {
 	if lineage := lineageOf(abi.Descriptor(t)); lineage != nil {
 		return lineage.Current()
 	}
 	return t
+}
+
+// upgradeArguments lets compiled code see the newest methods of what it is
+// given in empty interfaces. Other interfaces start with no descriptor, and stay.
+func upgradeArguments(arguments []reflect.Value) {
+	for _, argument := range arguments {
+		var values []abi.Interface
+		switch argument.Type() {
+		case reflect.TypeFor[abi.Interface]():
+			values = unsafe.Slice((*abi.Interface)(abi.Address(argument)), 1)
+		case reflect.TypeFor[[]abi.Interface]():
+			values = *(*[]abi.Interface)(abi.Address(argument))
+		}
+		for i, value := range values {
+			if lineage := lineageOf(value.Tab); lineage != nil && value.Tab != abi.Descriptor(lineage.Current()) {
+				values[i].Tab = abi.Descriptor(lineage.Current())
+			}
+		}
+	}
 }
 
 // sameType reports whether a and b are versions of one type. Compiled code may
@@ -86,7 +105,7 @@ func sameType(a, b reflect.Type) bool {
 		return true
 	case !anyReplaced.Load() || a.Kind() != b.Kind():
 		return false
-	case Newest(a) == Newest(b):
+	case newest(a) == newest(b):
 		return true
 	case a.Name() != "" || b.Name() != "":
 		return false
