@@ -3,6 +3,7 @@ package vm
 import (
 	"fmt"
 	"go/token"
+	"runtime"
 
 	"gospark/interp/internal/abi"
 )
@@ -98,11 +99,15 @@ func (fr *Frame) raise(value any) {
 
 // throw sends a failure up through compiled code, which sees a panic's own value.
 func (t *thread) throw(failure *Failure) {
-	if failure.Kind != Panicked {
+	switch {
+	case failure.Kind == Panicked:
+		t.thrown = failure
+		panic(failure.Value)
+	case t.isForeign:
 		panic(failure)
 	}
-	t.thrown = failure
-	panic(failure.Value)
+	t.doomed = failure
+	runtime.Goexit() // Packages such as fmt would swallow a panic.
 }
 
 // doom ends the frame's goroutine.

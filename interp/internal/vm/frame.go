@@ -115,6 +115,9 @@ func (fr *Frame) run(inputs []reflect.Value) (results []reflect.Value) {
 		return fr.body.Run(inputs)
 	}
 	defer func() { // Deferred, so that runtime.Goexit runs it too.
+		if doomed := fr.thread.doomed; doomed != nil && doomed.skipsDefers {
+			return
+		}
 		panicked := fr.failure != nil
 		fr.runDeferred()
 		if panicked && fr.failure == nil {

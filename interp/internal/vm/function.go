@@ -153,14 +153,16 @@ func (c *Closure) callFromCompiled(arguments []reflect.Value) []reflect.Value {
 // started, where a panic that nothing recovers would end the process.
 func (c *Closure) callOnForeignGoroutine(arguments []reflect.Value) (results []reflect.Value) {
 	g := c.Function.machine.running.Load()
-	failure := g.runThread(func(fr *Frame) { results = c.call(fr, arguments, nil) })
+	t := &thread{group: g, isForeign: true}
+	var failure *Failure
+	t.run(func(fr *Frame) { results = c.call(fr, arguments, nil) }, func(ending *Failure) { failure = ending })
 	if failure == nil {
 		return results
 	}
 	if callerRecovers() {
-		new(thread).throw(failure)
+		t.throw(failure)
 	}
-	g.goroutineFailed(failure)
+	g.goroutineEnded(failure)
 	if c.Function.signature.NumOut() > 0 {
 		runtime.Goexit()
 	}

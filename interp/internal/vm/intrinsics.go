@@ -127,12 +127,10 @@ func (fr *Frame) afterFunc(delay time.Duration, f func()) *time.Timer {
 func (fr *Frame) goInWaitGroup(waiting *sync.WaitGroup, f func()) {
 	waiting.Add(1)
 	g := fr.thread.group
-	go func() {
-		defer waiting.Done()
-		if failure := g.runThread(func(*Frame) { f() }); failure != nil {
-			g.goroutineFailed(failure)
-		}
-	}()
+	go (&thread{group: g}).run(func(*Frame) { f() }, func(failure *Failure) {
+		g.goroutineEnded(failure)
+		waiting.Done()
+	})
 }
 
 // lock gives the lock back if its goroutine was abandoned while it waited.

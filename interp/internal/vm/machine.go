@@ -7,6 +7,7 @@
 package vm
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -49,10 +50,10 @@ func (g *group) stop(cause *Failure) {
 	}
 }
 
-// goroutineFailed ends a program, as Go does, but only reports a cell's failure.
-func (g *group) goroutineFailed(failure *Failure) {
+// goroutineEnded lets a failure end a program, as Go does, but only reports a cell's.
+func (g *group) goroutineEnded(failure *Failure) {
 	switch {
-	case failure.stopsGroup:
+	case failure == nil || failure.stopsGroup:
 	case g.isProgram:
 		g.stop(failure)
 	default:
@@ -81,11 +82,13 @@ func (m *Machine) RunProgram(ctx context.Context, body func(*Frame)) *Failure {
 func (g *group) run(ctx context.Context, body func(*Frame)) *Failure {
 	defer g.machine.running.Store(g.machine.running.Swap(g))
 	ended := make(chan *Failure, 1)
-	go func() {
-		failure := &Failure{Kind: Fatal, Value: "runtime.Goexit was called outside a goroutine of its own"}
-		defer func() { ended <- failure }()
-		failure = g.runThread(body)
-	}()
+	returned := false
+	go (&thread{group: g}).run(func(fr *Frame) { body(fr); returned = true }, func(failure *Failure) {
+		if failure == nil && !returned {
+			failure = &Failure{Kind: Fatal, Value: "runtime.Goexit was called outside a goroutine of its own"}
+		}
+		ended <- failure
+	})
 	select {
 	case failure := <-ended:
 		if ctx.Err() == nil || failure == nil {
@@ -109,23 +112,18 @@ func (g *group) run(ctx context.Context, body func(*Frame)) *Failure {
 }
 
 // spawn is the go statement.
-func (g *group) spawn(body func(*Frame)) {
-	go func() {
-		if failure := g.runThread(body); failure != nil {
-			g.goroutineFailed(failure)
-		}
-	}()
-}
+func (g *group) spawn(body func(*Frame)) { go (&thread{group: g}).run(body, g.goroutineEnded) }
 
 // thread is the state of one goroutine that runs interpreted code.
 type thread struct {
 	group *group
+	// isForeign says that compiled code started the goroutine, and may need it back.
+	isForeign bool
 	// top is the frame that called the compiled code now running.
 	top *Frame
 	// thrown is the failure last sent up through compiled code as a Go panic.
 	thrown *Failure
-	// doomed is set by a failure that cannot be recovered, since compiled code
-	// such as fmt may swallow the panic that carries it.
+	// doomed is set by a failure that cannot be recovered.
 	doomed *Failure
 	// cleaning counts the deferred calls in progress, and cleaningSteps the
 	// checks that they were let past after the thread had to stop.
@@ -140,14 +138,15 @@ func (t *thread) attach() (detach func()) {
 	return func() { threads.Delete(id) }
 }
 
-// runThread runs body as all the interpreted code of the calling goroutine.
-func (g *group) runThread(body func(*Frame)) *Failure {
-	root := &Frame{thread: &thread{group: g}}
-	root.thread.top = root
-	defer root.thread.attach()()
+// run runs body as all the interpreted code of the calling goroutine, and
+// then passes its failure or nil to ended, even if the goroutine is exiting.
+func (t *thread) run(body func(*Frame), ended func(*Failure)) {
+	root := &Frame{thread: t}
+	t.top = root
+	detach := t.attach()
+	defer func() {
+		detach()
+		ended(cmp.Or(t.doomed, root.failure))
+	}()
 	root.protect(func() { body(root) })
-	if root.failure == nil {
-		return root.thread.doomed
-	}
-	return root.failure
 }

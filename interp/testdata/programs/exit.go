@@ -1,0 +1,30 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+)
+
+var (
+	total  = first + second
+	first  = trace("first", second)
+	second = trace("second", 0)
+	_      = trace("blank", 0)
+	count  = flag.Int("count", 1, "")
+)
+
+func trace(name string, after int) int {
+	fmt.Println(name)
+	return after + 1
+}
+
+func init() { fmt.Println("init", total) }
+func init() { fmt.Println("init again") }
+
+func main() {
+	defer fmt.Println("not printed")
+	flag.Parse()
+	fmt.Println(*count, flag.Args())
+	os.Exit(*count)
+}
