@@ -42,7 +42,7 @@ func readOptions(function string, args []expr.Expr, zone *time.Location) (*optio
 			entries[key.(string)], _ = literal.Values[i].(string)
 		}
 	}
-	given := format.NewOptions(function, entries)
+	given := format.ReadOptions(function, entries)
 	o := &options{
 		zone: zone, keepNulls: !given.Bool("ignoreNullFields", true),
 		failFast:      given.Choice("mode", "PERMISSIVE", "PERMISSIVE", "FAILFAST") == "FAILFAST",
