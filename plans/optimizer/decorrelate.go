@@ -74,11 +74,7 @@ func readOuterAll(es []expr.Expr, outer expr.IDSet) []expr.Expr {
 }
 
 // lifter moves correlated tests up out of a subquery, where nothing but tests are correlated.
-type lifter struct {
-	outer expr.IDSet
-	// grouped is set below an aggregate, which only equalities can pass.
-	grouped bool
-}
+type lifter struct{ outer expr.IDSet }
 
 func (l lifter) correlated(e expr.Expr) bool { return readsOuter(e, l.outer) }
 
@@ -102,8 +98,7 @@ func (l lifter) lift(p logical.Plan) (plan logical.Plan, links []expr.Expr, ok b
 		}
 	case *logical.Project, *logical.Sort, *logical.Hint, *logical.Generate:
 		child, links, ok := l.lift(p.Children()[0])
-		// What can fail must not meet the rows that the links kept from it.
-		if !ok || slices.ContainsFunc(p.Expressions(), l.correlated) || !l.grouped && !all(p.Expressions(), isSafe) {
+		if !ok || !l.canPass(p) {
 			break
 		}
 		if project, ok := p.(*logical.Project); ok {
@@ -112,6 +107,11 @@ func (l lifter) lift(p logical.Plan) (plan logical.Plan, links []expr.Expr, ok b
 		return withChild(p, child), links, true
 	}
 	return nil, nil, false
+}
+
+// canPass reports whether p may run before the links. What can fail must not meet the rows that they kept from it.
+func (l lifter) canPass(p logical.Plan) bool {
+	return all(p.Expressions(), func(e expr.Expr) bool { return isSafe(e) && !l.correlated(e) })
 }
 
 // split adds to links the correlated conjuncts, and those that can fail and come after one.
@@ -150,9 +150,8 @@ func (l lifter) join(p *logical.Join) (logical.Plan, []expr.Expr, bool) {
 
 // aggregate groups by the inner side of each correlated equality as well.
 func (l lifter) aggregate(p *logical.Aggregate) (logical.Plan, []expr.Expr, bool) {
-	l.grouped = true
 	child, below, ok := l.lift(p.Child)
-	if !ok || slices.ContainsFunc(p.List, l.correlated) {
+	if !ok || !l.canPass(p) {
 		return nil, nil, false
 	}
 	var links, computed []expr.Expr

@@ -2,6 +2,7 @@ package optimizer
 
 import (
 	"gospark/plans/expr"
+	"gospark/plans/logical"
 	"gospark/plans/types"
 )
 
@@ -33,4 +34,9 @@ func foldConstants(o *optimizer, e expr.Expr) expr.Expr {
 
 func widensInteger(from, to types.DataType) bool {
 	return from.Kind().IsIntegral() && to.Kind().IsIntegral() && from.Kind() <= to.Kind()
+}
+
+// foldEarly runs before subqueries become joins, when CAST('1994-01-01' AS DATE) would still count as able to fail.
+func foldEarly(o *optimizer, p logical.Plan) logical.Plan {
+	return transformExpressions(p, func(e expr.Expr) expr.Expr { return foldConstants(o, e) })
 }

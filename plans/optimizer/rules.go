@@ -33,6 +33,7 @@ func normalization() batch {
 		{"PullOutGroupingKeys", everywhere(pullOutGroupingKeys), true},
 		{"ReplaceSetOperations", everywhere(replaceSetOperations), true},
 		{"ReplaceDeduplicate", everywhere(replaceDeduplicate), true},
+		{"FoldConstants", everywhere(foldEarly), false},
 		{"RewriteSubqueries", everywhere(rewriteSubqueries), true},
 		{"AttachHints", attachHints, true},
 	}}
