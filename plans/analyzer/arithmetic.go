@@ -174,6 +174,9 @@ func difference(e *expr.Arithmetic) expr.Expr {
 		}
 		check(expr.UnexpectedInputIn(e, index, "DATE or TIMESTAMP"))
 	}
+	if left == types.TimestampNTZ || right == types.TimestampNTZ {
+		common = types.TimestampNTZ
+	}
 	result := types.IntervalType{Start: types.Day, End: types.Second}
 	if common == types.Date {
 		result.End = types.Day

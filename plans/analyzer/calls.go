@@ -213,6 +213,8 @@ func (s *scope) arguments(function expr.Function, name string, call *expr.Functi
 	if name == "count" && len(call.Args) == 1 && !call.Distinct {
 		if star, ok := parsed(call.Args[0]).(*expr.Star); ok && star.Target == nil && star.Except == nil {
 			return []expr.Expr{expr.NewLiteral(int64(1), types.Integer)}
+		} else if ok && star.Target != nil {
+			fail("INVALID_USAGE_OF_STAR_OR_REGEX", "count(%s) is not allowed. Use count(*), or list the columns.", expr.SQL(star))
 		}
 	}
 	higherOrder, takesLambdas := function.(expr.HigherOrder)

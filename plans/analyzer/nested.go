@@ -132,6 +132,20 @@ func (s *scope) structCall(call *expr.FunctionCall) expr.Expr {
 	return s.spelledAs(s.makeStruct(fields), "struct", written...)
 }
 
+// exceptField drops the field at path for * EXCEPT, which makes a struct of NULLs of one that is NULL.
+func (s *scope) exceptField(e expr.Expr, path []string) expr.Expr {
+	t, ok := e.Type().(*types.StructType)
+	if !ok {
+		fail("EXCEPT_NESTED_COLUMN_INVALID_TYPE", "EXCEPT can leave out a field only of a struct, and %s is %q.", expr.Quote(e), types.SQLName(e.Type()))
+	}
+	fields, i := currentFields(e), s.fieldIndex(t, path[0])
+	if len(path) == 1 {
+		return s.makeStruct(slices.Delete(fields, i, i+1))
+	}
+	fields[i].Child = s.exceptField(fields[i].Child, path[1:])
+	return s.makeStruct(fields)
+}
+
 func (s *scope) updateField(e *expr.UpdateField) expr.Expr {
 	original := s.operand(e.Struct)
 	var value expr.Expr

@@ -30,7 +30,7 @@ func (b *binder) pivot(p *logical.Pivot) logical.Plan {
 	if p.GroupByRest {
 		keys = expr.Exprs(without(s.visible.list, expr.References(append(slices.Clip(aggregates), column)...)))
 	}
-	values := mapped(p.Values, func(value expr.Expr) pivotValue { return b.pivotValue(value, column.Type()) })
+	values := mapped(p.Values, func(value expr.Expr) pivotValue { return s.pivotValue(value, column.Type()) })
 	// As in Spark, a cell without rows is NULL if every aggregate gives a number or a boolean, and else the aggregate of no rows.
 	cell := func(aggregate expr.Expr, matches expr.Expr) expr.Expr {
 		return filtered(expr.Unalias(aggregate), matches)
@@ -72,8 +72,8 @@ func filtered(e, condition expr.Expr) expr.Expr {
 	})
 }
 
-func (b *binder) pivotValue(written expr.Expr, columnType types.DataType) pivotValue {
-	e := b.scopeOf().operand(expr.Unalias(written))
+func (s *scope) pivotValue(written expr.Expr, columnType types.DataType) pivotValue {
+	e := s.operand(expr.Unalias(written))
 	if !expr.Foldable(e) || hasSpecial(e) {
 		fail("NON_LITERAL_PIVOT_VALUES", "Literal expressions required for pivot values, found %s.", expr.Quote(e))
 	}
@@ -82,11 +82,11 @@ func (b *binder) pivotValue(written expr.Expr, columnType types.DataType) pivotV
 		fail("PIVOT_VALUE_DATA_TYPE_MISMATCH", "Invalid pivot value %s: its type %q does not match the pivot column's, %q.",
 			expr.Quote(e), types.SQLName(e.Type()), types.SQLName(columnType))
 	}
-	value := pivotValue{value: expr.NewLiteral(b.evaluate(cast(e, columnType)), columnType)}
+	value := pivotValue{value: expr.NewLiteral(s.evaluate(cast(e, columnType)), columnType)}
 	if alias, ok := written.(*expr.Alias); ok {
 		value.name = alias.Name
 	} else {
-		value.name = types.Format(b.evaluate(e), e.Type(), b.env.Settings.TimeZone)
+		value.name = types.Format(s.evaluate(e), e.Type(), s.env.Settings.TimeZone)
 	}
 	return value
 }

@@ -196,9 +196,8 @@ func (s *scope) except(items []expr.Expr, name []string) []expr.Expr {
 	if len(found.fields) == 0 {
 		return slices.DeleteFunc(items, func(item expr.Expr) bool { return expr.ColumnID(item) == found.column.ID })
 	}
-	s.fields(found.column, found.fields)
 	i := expr.IndexOf(columns, found.column.ID)
-	items[i] = expr.NewAlias(s.withField(expr.Unalias(items[i]), found.fields, nil), columns[i].Name)
+	items[i] = expr.NewAlias(s.exceptField(expr.Unalias(items[i]), found.fields), columns[i].Name)
 	return items
 }
 
