@@ -217,8 +217,7 @@ func (s *scope) rowCount(clause string, written expr.Expr) int64 {
 	if !expr.Foldable(e) || hasSpecial(e) {
 		refuse("IS_UNFOLDABLE", "a constant")
 	}
-	// Go's int is a bigint, so a bound parameter may be one.
-	if e.Type() != types.Integer && (e.Type() != types.Long || is[*expr.Literal](written)) {
+	if e.Type() != types.Integer {
 		refuse("DATA_TYPE", "an integer")
 	}
 	count, ok := s.evaluate(e).(int64)

@@ -18,7 +18,7 @@ func (p *parser) atQuery(n int) bool {
 	}
 	t, after := p.ahead(n), p.ahead(n+1)
 	return t.key == "SELECT" ||
-		t.is("WITH", "VALUES", "TABLE", "FROM") && (after.kind != symbolToken || after.is("(", "-", "?", ":"))
+		t.is("WITH", "VALUES", "TABLE", "FROM") && (after.kind != symbolToken || after.is("(", "-", "+", "?", ":"))
 }
 
 func (p *parser) atSubquery() bool { return p.at("(") && p.atQuery(1) }
