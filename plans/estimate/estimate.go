@@ -78,9 +78,9 @@ func (e *Estimator) count(p logical.Plan) float64 {
 	case *logical.Project:
 		return e.describeList(p.List, input)
 	case *logical.Aggregate:
-		return e.describeList(p.List, e.groups(p.GroupBy, input))
+		return e.describeList(p.List, e.Groups(p.GroupBy, input))
 	case *logical.Deduplicate:
-		return e.groups(p.Keys, input)
+		return e.Groups(p.Keys, input)
 	case *logical.Window:
 		return e.describeList(p.Calls, input)
 	case *logical.Expand:
@@ -116,8 +116,8 @@ func (e *Estimator) filter(p *logical.Filter, input float64) float64 {
 // atLeastOne keeps a product of small fractions from claiming that input's rows all go.
 func atLeastOne(rows, input float64) float64 { return max(rows, min(1, input)) }
 
-// groups estimates the distinct values of keys among input rows.
-func (e *Estimator) groups(keys []expr.Expr, input float64) float64 {
+// Groups estimates the distinct values of keys among input rows of a plan that Rows has seen.
+func (e *Estimator) Groups(keys []expr.Expr, input float64) float64 {
 	if len(keys) == 0 {
 		return 1
 	}

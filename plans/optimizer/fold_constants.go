@@ -10,7 +10,7 @@ import (
 // fails is left to fail when it runs, since no row may ever reach it.
 func foldConstants(o *optimizer, e expr.Expr) expr.Expr {
 	switch e := e.(type) {
-	case *expr.Alias, *expr.SortOrder, *expr.AggregateCall, *expr.WindowCall, *expr.Subquery,
+	case *expr.Literal, *expr.Alias, *expr.SortOrder, *expr.AggregateCall, *expr.WindowCall, *expr.Subquery,
 		*expr.Lambda, *expr.LambdaVariable, *expr.OuterReference, *expr.Raise:
 		return e
 	case *expr.Call:

@@ -13,18 +13,28 @@ type aggregateFunctions = []physical.AggregateFunction
 
 // aggregate plans node, whose keys the optimizer has made plain columns.
 func (p *planner) aggregate(node *logical.Aggregate) planned {
-	in, keys := p.plan(node.Child), node.GroupBy
+	keys := node.GroupBy
+	if functions, ok := p.earlySteps[node]; ok {
+		return p.partialStep(p.plan(node.Child), keys, functions)
+	}
 	functions, list := splitAggregates(p.expressions(node.List))
 	distinct := slices.DeleteFunc(slices.Clone(functions), func(f physical.AggregateFunction) bool { return !f.Call.Distinct })
 	hasNoPartial := slices.ContainsFunc(functions, func(f physical.AggregateFunction) bool { return len(f.State) == 0 })
+	input, first, last := node.Child, physical.Partial, physical.Complete
+	if len(distinct) == 0 && !hasNoPartial {
+		if started, ok := p.startEarly(node, functions); ok {
+			input, first, last = started, physical.PartialMerge, physical.Final
+		}
+	}
+	in := p.plan(input)
 	switch {
 	case len(keys) > 0 && in.layout.clusters(keys), hasNoPartial, !shareArguments(distinct):
-		return p.aggregateStep(p.clustered(in, keys), keys, inMode(functions, physical.Complete), list)
+		return p.aggregateStep(p.clustered(in, keys), keys, inMode(functions, last), list)
 	case len(distinct) > 0:
 		in, functions = p.deduplicate(in, keys, functions, distinct[0].Call.Args)
 		in = p.partialStep(in, keys, functions)
 	default:
-		in = p.partialStep(in, keys, inMode(functions, physical.Partial))
+		in = p.partialStep(in, keys, inMode(functions, first))
 	}
 	calls := expr.Exprs(expr.Collect[*expr.AggregateCall](node.List...))
 	in = p.shared(p.clustered(in, keys), &logical.Aggregate{GroupBy: keys, List: calls, Child: node.Child})

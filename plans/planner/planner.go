@@ -16,7 +16,7 @@ import (
 // Plan chooses the operators for an optimized plan. Each scalar subquery's
 // Plan becomes a physical.Plan, and equal subqueries share one.
 func Plan(plan logical.Plan, settings conf.Settings) (physical.Plan, error) {
-	p := &planner{settings: settings, estimator: estimate.New()}
+	p := &planner{settings: settings, estimator: estimate.New(), earlySteps: map[*logical.Aggregate]aggregateFunctions{}}
 	root := p.root(plan)
 	if p.err != nil {
 		return nil, p.err
@@ -29,6 +29,8 @@ type planner struct {
 	estimator  *estimate.Estimator
 	subqueries []plannedSubquery
 	shuffles   []shuffle
+	// earlySteps gives the functions of the nodes that stand for an aggregate's early partial step.
+	earlySteps map[*logical.Aggregate]aggregateFunctions
 	// recursions counts those around the node being planned. Their rows differ from round to round.
 	recursions int
 	err        error

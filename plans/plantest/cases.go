@@ -20,7 +20,7 @@ func RunCases(t *testing.T, path string, answer func(t *testing.T, directions, s
 		t.Fatal(err)
 	}
 	const separator = "====\n"
-	blocks := strings.Split(string(content), separator)
+	blocks := regexp.MustCompile("(?m)^"+separator).Split(string(content), -1)
 	for i, block := range blocks {
 		question, want, _ := strings.Cut(block, "----\n")
 		directions, sql, _ := strings.Cut(question, "\n")
