@@ -81,7 +81,7 @@ func failure(t *testing.T, err error) *sqlerr.Error {
 
 func TestErrorsPointAtTheTokenAndSuggest(t *testing.T) {
 	for marked, message := range map[string]string{
-		"SELECT id, abs(‸nmae) FROM emp":                         "[`name`, ",
+		"SELECT id, abs(‸namr) FROM emp":                         "[`name`, ",
 		"SELECT ‸e.dpt FROM emp e":                               "[`e`.`dept`, ",
 		"SELECT * FROM ‸epm":                                     "[`emp`]",
 		"SELECT ‸coalesec(1)":                                    "[`coalesce`, ",

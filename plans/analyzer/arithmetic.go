@@ -123,10 +123,10 @@ func (b *binder) temporal(e *expr.Arithmetic) expr.Expr {
 
 // moves reports whether adding an amount of that kind moves a point in time of that kind.
 func moves(point, amount types.Kind) bool {
-	switch {
-	case point == types.String:
+	switch point {
+	case types.String:
 		return amount == types.DayTimeInterval || amount == types.CalendarInterval
-	case point == types.Date:
+	case types.Date:
 		return amount != types.String && !amount.IsDatetime()
 	}
 	return point.IsDatetime() && (amount.IsInterval() || amount == types.Null)

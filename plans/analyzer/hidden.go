@@ -6,7 +6,6 @@ import (
 
 	"gospark/plans/expr"
 	"gospark/plans/logical"
-	"gospark/plans/types"
 )
 
 // Some names reach columns that their input does not give: ORDER BY a column
@@ -89,85 +88,6 @@ func carry(p logical.Plan, wanted expr.IDSet) logical.Plan {
 	return p
 }
 
-// frameMatch is one place where a DataFrame is part of the input.
-type frameMatch struct {
-	columns *columnSet
-	// direct matches are an input themselves.
-	direct bool
-}
-
-func (s *scope) framesWithID(id int64) []frameMatch {
-	if matches, ok := s.frames[id]; ok {
-		return matches
-	}
-	var matches []frameMatch
-	var search func(p logical.Plan, direct bool)
-	search = func(p logical.Plan, direct bool) {
-		if frame, ok := p.(*logical.Frame); ok && frame.ID == id {
-			matches = append(matches, frameMatch{columns: s.columnSet(p.Output()), direct: direct})
-			return
-		}
-		for _, child := range p.Children() {
-			search(child, false)
-		}
-	}
-	for _, input := range s.inputs {
-		search(input, true)
-	}
-	if s.frames == nil {
-		s.frames = map[int64][]frameMatch{}
-	}
-	s.frames[id] = matches
-	return matches
-}
-
-// placesOf gives the DataFrames in the input that name can be a column of, or else its own.
-func (s *scope) placesOf(name *expr.UnresolvedAttribute) []frameMatch {
-	matches := s.framesWithID(name.Frame)
-	if origin, ok := name.Origin.(*logical.Frame); ok && matches == nil && origin.Analyzed != nil {
-		return []frameMatch{{columns: s.columnSet(origin.Analyzed.Output())}}
-	}
-	return matches
-}
-
-// findInFrame resolves df.Col(name). Where df is in the input twice, the place that is itself an input wins.
-func (s *scope) findInFrame(name *expr.UnresolvedAttribute) (reference, bool) {
-	var direct, indirect []reference
-	for _, match := range s.placesOf(name) {
-		found, ok := match.columns.find(name.Parts)
-		if !ok {
-			continue
-		}
-		current := s.reach(found.column.ID)
-		if current == nil {
-			continue
-		}
-		found.column.CanBeNull, found.column.Qualifier = current.CanBeNull, current.Qualifier
-		if match.direct {
-			direct = append(direct, found)
-		} else {
-			indirect = append(indirect, found)
-		}
-	}
-	if direct == nil {
-		direct = indirect
-	}
-	if len(direct) > 1 {
-		if shown := slices.DeleteFunc(slices.Clone(direct), func(r reference) bool { return !s.visible.has(r.column.ID) }); len(shown) == 1 {
-			return shown[0], true
-		}
-		fail("AMBIGUOUS_COLUMN_REFERENCE", "Column %s is ambiguous, because its DataFrame is on both sides of a join. "+
-			`Name the sides, as in df.Alias("a").Join(df.Alias("b"), …), and use Col("a.%s").`, types.QuoteName(name.Parts...), name.Parts[0])
-	}
-	if direct != nil {
-		return direct[0], true
-	}
-	if s.aggregated != nil {
-		return s.aggregated.findInFrame(name)
-	}
-	return reference{}, false
-}
-
 // reach gives the column id as the input gives it or can be made to, or nil.
 func (s *scope) reach(id expr.ID) *expr.Attribute {
 	if i := expr.IndexOf(s.visible.list, id); i >= 0 {
@@ -180,14 +100,4 @@ func (s *scope) reach(id expr.ID) *expr.Attribute {
 		}
 	}
 	return nil
-}
-
-func (s *scope) failInFrame(name *expr.UnresolvedAttribute) {
-	for _, match := range s.placesOf(name) {
-		if _, ok := match.columns.find(name.Parts); !ok {
-			check(unresolvedColumn(name.Parts, match.columns.list))
-		}
-	}
-	fail("MISSING_ATTRIBUTES", "The column %s belongs to another DataFrame, or has been dropped or replaced since. The columns here are [%s].",
-		types.QuoteName(name.Parts...), quoteNames(columnNames(s.visible.list)))
 }

@@ -33,30 +33,6 @@ func (b *binder) join(p *logical.Join) logical.Plan {
 	return keepColumns(columns, join)
 }
 
-// splitSelfEqualities reads df.Col("k").Eq(df.Col("k")) as left = right where df is on both sides, as Spark does.
-func (s *scope) splitSelfEqualities(condition expr.Expr) expr.Expr {
-	return expr.Replace(condition, func(node expr.Expr) expr.Expr {
-		equality, ok := node.(*expr.Comparison)
-		if !ok || equality.Op > expr.EqNullSafe {
-			if is[*expr.And](node) || is[*expr.Or](node) {
-				return nil
-			}
-			return node
-		}
-		x, _ := equality.Left.(*expr.UnresolvedAttribute)
-		y, _ := equality.Right.(*expr.UnresolvedAttribute)
-		if x == nil || y == nil || x.Frame == 0 || x.Frame != y.Frame || !slices.Equal(x.Parts, y.Parts) {
-			return node
-		}
-		left, inLeft := s.scopeOf(s.inputs[0]).findInFrame(x)
-		right, inRight := s.scopeOf(s.inputs[1]).findInFrame(y)
-		if !inLeft || !inRight || !s.visible.has(left.column.ID) || !s.visible.has(right.column.ID) {
-			return node
-		}
-		return &expr.Comparison{Op: equality.Op, Left: s.fields(left.column, left.fields), Right: s.fields(right.column, right.fields)}
-	})
-}
-
 func (b *binder) usingJoin(p *logical.UsingJoin) logical.Plan {
 	join := &logical.Join{Type: p.Type, Left: b.plan(p.Left), Right: b.secondPlan(p.Right)}
 	b.pointAt(p.At)

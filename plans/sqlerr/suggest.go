@@ -23,7 +23,7 @@ func Nearest(name string, candidates []string, count int) []string {
 // editDistance looks only at the start of a long name.
 func editDistance(a, b string) int {
 	const longest = 100
-	source, target := []rune(a[:min(len(a), longest)]), []rune(b[:min(len(b), longest)])
+	source, target := a[:min(len(a), longest)], []rune(b[:min(len(b), longest)])
 	row := make([]int, len(target)+1)
 	for j := range row {
 		row[j] = j
