@@ -132,6 +132,9 @@ func (s *scope) oneOfEachSide(x, y *expr.UnresolvedAttribute) []expr.Expr {
 	var ways [][]expr.Expr
 	for i, side := range sides {
 		other := sides[1-i]
+		if side.framesWithID(x.Frame) == nil || other.framesWithID(y.Frame) == nil {
+			continue
+		}
 		if a, b := side.candidates(x), other.candidates(y); len(a) == 1 && len(b) == 1 {
 			s.readsHidden = s.readsHidden || side.readsHidden || other.readsHidden
 			ways = append(ways, []expr.Expr{s.fields(a[0].column, a[0].fields), s.fields(b[0].column, b[0].fields)})
