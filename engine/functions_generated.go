@@ -40,10 +40,40 @@ func AESEncrypt(input, key any, optional ...any) Column {
 	return call("aes_encrypt", append([]expr.Expr{asColumn(input), asColumn(key)}, asColumns(optional)...)...)
 }
 
+// Any returns whether col is true in some row.
+// It is SQL's any(col).
+func Any(col any) Column {
+	return call("any", asColumn(col))
+}
+
+// AnyValue returns the first value of col.
+// It is SQL's any_value(col[, ignoreNulls]).
+func AnyValue(col any, ignoreNulls ...any) Column {
+	return call("any_value", append([]expr.Expr{asColumn(col)}, asValues(ignoreNulls)...)...)
+}
+
+// ApproxCountDistinct returns the number of distinct values of col, exactly.
+// It is SQL's approx_count_distinct(col[, rsd]).
+func ApproxCountDistinct(col any, rsd ...any) Column {
+	return call("approx_count_distinct", append([]expr.Expr{asColumn(col)}, asValues(rsd)...)...)
+}
+
+// ApproxPercentile returns the least value of col that reaches the percentile, exactly, or an array of them.
+// It is SQL's approx_percentile(col, percentage[, accuracy]).
+func ApproxPercentile(col, percentage any, accuracy ...any) Column {
+	return call("approx_percentile", append([]expr.Expr{asColumn(col), asValue(percentage)}, asValues(accuracy)...)...)
+}
+
 // Array makes an array of its arguments.
 // It is SQL's array(cols...).
 func Array(cols ...any) Column {
 	return call("array", asColumns(cols)...)
+}
+
+// ArrayAgg returns an array of the values of col that are not NULL.
+// It is SQL's array_agg(col).
+func ArrayAgg(col any) Column {
+	return call("array_agg", asColumn(col))
 }
 
 // ArrayAppend adds value at the end of an array.
@@ -196,6 +226,12 @@ func Atanh(col any) Column {
 	return call("atanh", asColumn(col))
 }
 
+// Avg returns the mean of col.
+// It is SQL's avg(col).
+func Avg(col any) Column {
+	return call("avg", asColumn(col))
+}
+
 // Base64 writes bytes in base 64, in lines of 76 characters.
 // It is SQL's base64(bytes).
 func Base64(bytes any) Column {
@@ -206,6 +242,12 @@ func Base64(bytes any) Column {
 // It is SQL's bin(col).
 func Bin(col any) Column {
 	return call("bin", asColumn(col))
+}
+
+// BitAnd returns the bits that every value of col has.
+// It is SQL's bit_and(col).
+func BitAnd(col any) Column {
+	return call("bit_and", asColumn(col))
 }
 
 // BitCount counts the set bits of an integer or a boolean.
@@ -226,6 +268,18 @@ func BitLength(str any) Column {
 	return call("bit_length", asColumn(str))
 }
 
+// BitOr returns the bits that some value of col has.
+// It is SQL's bit_or(col).
+func BitOr(col any) Column {
+	return call("bit_or", asColumn(col))
+}
+
+// BitXor returns the bits that an odd number of values have.
+// It is SQL's bit_xor(col).
+func BitXor(col any) Column {
+	return call("bit_xor", asColumn(col))
+}
+
 // BitmapBitPosition returns the position of a number within its bitmap.
 // It is SQL's bitmap_bit_position(col).
 func BitmapBitPosition(col any) Column {
@@ -242,6 +296,18 @@ func BitmapBucketNumber(col any) Column {
 // It is SQL's bitmap_count(bitmap).
 func BitmapCount(bitmap any) Column {
 	return call("bitmap_count", asColumn(bitmap))
+}
+
+// BoolAnd returns whether col is true in every row.
+// It is SQL's bool_and(col).
+func BoolAnd(col any) Column {
+	return call("bool_and", asColumn(col))
+}
+
+// BoolOr returns whether col is true in some row.
+// It is SQL's bool_or(col).
+func BoolOr(col any) Column {
+	return call("bool_or", asColumn(col))
 }
 
 // Bround rounds to scale digits after the point, halves to the even neighbor.
@@ -310,6 +376,18 @@ func Coalesce(cols ...any) Column {
 	return call("coalesce", asColumns(cols)...)
 }
 
+// CollectList returns an array of the values of col that are not NULL.
+// It is SQL's collect_list(col).
+func CollectList(col any) Column {
+	return call("collect_list", asColumn(col))
+}
+
+// CollectSet returns an array of the distinct values of col that are not NULL.
+// It is SQL's collect_set(col).
+func CollectSet(col any) Column {
+	return call("collect_set", asColumn(col))
+}
+
 // Concat joins strings, binary values or arrays end to end.
 // It is SQL's concat(cols...).
 func Concat(cols ...any) Column {
@@ -340,6 +418,12 @@ func ConvertTimezone(source, target, timestamp any) Column {
 	return call("convert_timezone", asValue(source), asValue(target), asColumn(timestamp))
 }
 
+// Corr returns Pearson's correlation of two columns.
+// It is SQL's corr(col1, col2).
+func Corr(col1, col2 any) Column {
+	return call("corr", asColumn(col1), asColumn(col2))
+}
+
 // Cos returns the cosine.
 // It is SQL's cos(radians).
 func Cos(radians any) Column {
@@ -358,6 +442,24 @@ func Cot(radians any) Column {
 	return call("cot", asColumn(radians))
 }
 
+// CountIf returns the number of rows in which col is true.
+// It is SQL's count_if(col).
+func CountIf(col any) Column {
+	return call("count_if", asColumn(col))
+}
+
+// CovarPop returns the population covariance of two columns.
+// It is SQL's covar_pop(col1, col2).
+func CovarPop(col1, col2 any) Column {
+	return call("covar_pop", asColumn(col1), asColumn(col2))
+}
+
+// CovarSamp returns the sample covariance of two columns.
+// It is SQL's covar_samp(col1, col2).
+func CovarSamp(col1, col2 any) Column {
+	return call("covar_samp", asColumn(col1), asColumn(col2))
+}
+
 // CRC32 returns the CRC-32 checksum.
 // It is SQL's crc32(col).
 func CRC32(col any) Column {
@@ -368,6 +470,12 @@ func CRC32(col any) Column {
 // It is SQL's csc(radians).
 func Csc(radians any) Column {
 	return call("csc", asColumn(radians))
+}
+
+// CumeDist returns the fraction of the partition that sorts no later than the row.
+// It is SQL's cume_dist().
+func CumeDist() Column {
+	return call("cume_dist")
 }
 
 // Curdate returns the date on which the query started.
@@ -502,6 +610,12 @@ func Degrees(radians any) Column {
 	return call("degrees", asColumn(radians))
 }
 
+// DenseRank returns the row's rank, without gaps.
+// It is SQL's dense_rank().
+func DenseRank() Column {
+	return call("dense_rank")
+}
+
 // E returns Euler's number.
 // It is SQL's e().
 func E() Column {
@@ -536,6 +650,12 @@ func EndsWith(str, suffix any) Column {
 // It is SQL's equal_null(left, right).
 func EqualNull(left, right any) Column {
 	return call("equal_null", asColumn(left), asColumn(right))
+}
+
+// Every returns whether col is true in every row.
+// It is SQL's every(col).
+func Every(col any) Column {
+	return call("every", asColumn(col))
 }
 
 // Exp raises e to the power col.
@@ -578,6 +698,12 @@ func Factorial(col any) Column {
 // It is SQL's find_in_set(str, list).
 func FindInSet(str, list any) Column {
 	return call("find_in_set", asColumn(str), asColumn(list))
+}
+
+// FirstValue returns the first value of col.
+// It is SQL's first_value(col[, ignoreNulls]).
+func FirstValue(col any, ignoreNulls ...any) Column {
+	return call("first_value", append([]expr.Expr{asColumn(col)}, asValues(ignoreNulls)...)...)
 }
 
 // Flatten joins the arrays in an array.
@@ -766,16 +892,40 @@ func JSONTuple(json any, fields ...any) Column {
 	return call("json_tuple", append([]expr.Expr{asColumn(json)}, asValues(fields)...)...)
 }
 
+// Kurtosis returns the excess kurtosis of col.
+// It is SQL's kurtosis(col).
+func Kurtosis(col any) Column {
+	return call("kurtosis", asColumn(col))
+}
+
+// Lag returns col of the row that is offset rows earlier.
+// It is SQL's lag(col[, offset[, default]]).
+func Lag(col any, optional ...any) Column {
+	return call("lag", append([]expr.Expr{asColumn(col)}, asValues(optional)...)...)
+}
+
 // LastDay returns the last day of the month.
 // It is SQL's last_day(date).
 func LastDay(date any) Column {
 	return call("last_day", asColumn(date))
 }
 
+// LastValue returns the last value of col.
+// It is SQL's last_value(col[, ignoreNulls]).
+func LastValue(col any, ignoreNulls ...any) Column {
+	return call("last_value", append([]expr.Expr{asColumn(col)}, asValues(ignoreNulls)...)...)
+}
+
 // Lcase converts str to lower case.
 // It is SQL's lcase(str).
 func Lcase(str any) Column {
 	return call("lcase", asColumn(str))
+}
+
+// Lead returns col of the row that is offset rows later.
+// It is SQL's lead(col[, offset[, default]]).
+func Lead(col any, optional ...any) Column {
+	return call("lead", append([]expr.Expr{asColumn(col)}, asValues(optional)...)...)
 }
 
 // Least returns the least argument, skipping NULLs.
@@ -812,6 +962,12 @@ func Levenshtein(left, right any, threshold ...any) Column {
 // It is SQL's like(str, pattern[, escape]).
 func Like(str, pattern any, escape ...any) Column {
 	return call("like", append([]expr.Expr{asColumn(str), asColumn(pattern)}, asValues(escape)...)...)
+}
+
+// Listagg returns the values of col joined by delimiter.
+// It is SQL's listagg(col[, delimiter]).
+func Listagg(col any, delimiter ...any) Column {
+	return call("listagg", append([]expr.Expr{asColumn(col)}, asValues(delimiter)...)...)
 }
 
 // Ln returns the natural logarithm, or NULL unless col is positive.
@@ -982,16 +1138,58 @@ func Mask(str any, optional ...any) Column {
 	return call("mask", append([]expr.Expr{asColumn(str)}, asColumns(optional)...)...)
 }
 
+// Max returns the greatest value of col.
+// It is SQL's max(col).
+func Max(col any) Column {
+	return call("max", asColumn(col))
+}
+
+// MaxBy returns col of the row with the greatest ord.
+// It is SQL's max_by(col, ord).
+func MaxBy(col, ord any) Column {
+	return call("max_by", asColumn(col), asColumn(ord))
+}
+
 // MD5 returns the MD5 digest in hexadecimal.
 // It is SQL's md5(col).
 func MD5(col any) Column {
 	return call("md5", asColumn(col))
 }
 
+// Mean returns the mean of col.
+// It is SQL's mean(col).
+func Mean(col any) Column {
+	return call("mean", asColumn(col))
+}
+
+// Median returns the interpolated middle value of col.
+// It is SQL's median(col).
+func Median(col any) Column {
+	return call("median", asColumn(col))
+}
+
+// Min returns the least value of col.
+// It is SQL's min(col).
+func Min(col any) Column {
+	return call("min", asColumn(col))
+}
+
+// MinBy returns col of the row with the least ord.
+// It is SQL's min_by(col, ord).
+func MinBy(col, ord any) Column {
+	return call("min_by", asColumn(col), asColumn(ord))
+}
+
 // Minute returns the minute of the hour.
 // It is SQL's minute(timestamp).
 func Minute(timestamp any) Column {
 	return call("minute", asColumn(timestamp))
+}
+
+// Mode returns the most frequent value of col, the least of them if several tie.
+// It is SQL's mode(col[, deterministic]).
+func Mode(col any, deterministic ...any) Column {
+	return call("mode", append([]expr.Expr{asColumn(col)}, asValues(deterministic)...)...)
 }
 
 // MonotonicallyIncreasingID numbers the rows of each partition from 2^33 times the partition's number.
@@ -1048,6 +1246,18 @@ func Now() Column {
 	return call("now")
 }
 
+// NthValue returns col of the frame's row at offset, from 1.
+// It is SQL's nth_value(col, offset).
+func NthValue(col, offset any) Column {
+	return call("nth_value", asColumn(col), asValue(offset))
+}
+
+// Ntile returns which of n nearly equal buckets the row is in, from 1.
+// It is SQL's ntile([n]).
+func Ntile(n ...any) Column {
+	return call("ntile", asValues(n)...)
+}
+
 // NullIf returns NULL where col equals other, and col elsewhere.
 // It is SQL's nullif(col, other).
 func NullIf(col, other any) Column {
@@ -1088,6 +1298,24 @@ func Overlay(str, replacement, start any, length ...any) Column {
 // It is SQL's parse_url(url, part[, key]).
 func ParseURL(url, part any, key ...any) Column {
 	return call("parse_url", append([]expr.Expr{asColumn(url), asColumn(part)}, asColumns(key)...)...)
+}
+
+// PercentRank returns the row's rank as a fraction from 0 to 1.
+// It is SQL's percent_rank().
+func PercentRank() Column {
+	return call("percent_rank")
+}
+
+// Percentile returns the interpolated percentile of col, or an array of them.
+// It is SQL's percentile(col, percentage[, frequency]).
+func Percentile(col, percentage any, frequency ...any) Column {
+	return call("percentile", append([]expr.Expr{asColumn(col), asValue(percentage)}, asValues(frequency)...)...)
+}
+
+// PercentileApprox returns the least value of col that reaches the percentile, exactly, or an array of them.
+// It is SQL's percentile_approx(col, percentage[, accuracy]).
+func PercentileApprox(col, percentage any, accuracy ...any) Column {
+	return call("percentile_approx", append([]expr.Expr{asColumn(col), asValue(percentage)}, asValues(accuracy)...)...)
 }
 
 // Pi returns π.
@@ -1192,6 +1420,12 @@ func Randstr(length any, seed ...any) Column {
 	return call("randstr", append([]expr.Expr{asValue(length)}, asValues(seed)...)...)
 }
 
+// Rank returns the row's rank, with gaps after ties.
+// It is SQL's rank().
+func Rank() Column {
+	return call("rank")
+}
+
 // Regexp reports whether a Java regular expression matches somewhere in str.
 // It is SQL's regexp(str, regexp).
 func Regexp(str, regexp any) Column {
@@ -1240,6 +1474,60 @@ func RegexpSubstr(str, regexp any) Column {
 	return call("regexp_substr", asColumn(str), asColumn(regexp))
 }
 
+// RegrAvgx returns the mean of x in the rows with both.
+// It is SQL's regr_avgx(y, x).
+func RegrAvgx(y, x any) Column {
+	return call("regr_avgx", asColumn(y), asColumn(x))
+}
+
+// RegrAvgy returns the mean of y in the rows with both.
+// It is SQL's regr_avgy(y, x).
+func RegrAvgy(y, x any) Column {
+	return call("regr_avgy", asColumn(y), asColumn(x))
+}
+
+// RegrCount returns the number of rows with both y and x.
+// It is SQL's regr_count(y, x).
+func RegrCount(y, x any) Column {
+	return call("regr_count", asColumn(y), asColumn(x))
+}
+
+// RegrIntercept returns the intercept of the least-squares line.
+// It is SQL's regr_intercept(y, x).
+func RegrIntercept(y, x any) Column {
+	return call("regr_intercept", asColumn(y), asColumn(x))
+}
+
+// RegrR2 returns the coefficient of determination.
+// It is SQL's regr_r2(y, x).
+func RegrR2(y, x any) Column {
+	return call("regr_r2", asColumn(y), asColumn(x))
+}
+
+// RegrSlope returns the slope of the least-squares line.
+// It is SQL's regr_slope(y, x).
+func RegrSlope(y, x any) Column {
+	return call("regr_slope", asColumn(y), asColumn(x))
+}
+
+// RegrSxx returns the sum of squares of x about its mean.
+// It is SQL's regr_sxx(y, x).
+func RegrSxx(y, x any) Column {
+	return call("regr_sxx", asColumn(y), asColumn(x))
+}
+
+// RegrSxy returns the sum of products of x and y about their means.
+// It is SQL's regr_sxy(y, x).
+func RegrSxy(y, x any) Column {
+	return call("regr_sxy", asColumn(y), asColumn(x))
+}
+
+// RegrSyy returns the sum of squares of y about its mean.
+// It is SQL's regr_syy(y, x).
+func RegrSyy(y, x any) Column {
+	return call("regr_syy", asColumn(y), asColumn(x))
+}
+
 // Repeat repeats str count times.
 // It is SQL's repeat(str, count).
 func Repeat(str, count any) Column {
@@ -1280,6 +1568,12 @@ func Rlike(str, regexp any) Column {
 // It is SQL's round(col[, scale]).
 func Round(col any, scale ...any) Column {
 	return call("round", append([]expr.Expr{asColumn(col)}, asValues(scale)...)...)
+}
+
+// RowNumber returns the row's position in its partition, from 1.
+// It is SQL's row_number().
+func RowNumber() Column {
+	return call("row_number")
 }
 
 // Rpad pads str on the right, or cuts it, to length characters.
@@ -1402,10 +1696,22 @@ func Size(col any) Column {
 	return call("size", asColumn(col))
 }
 
+// Skewness returns the skewness of col.
+// It is SQL's skewness(col).
+func Skewness(col any) Column {
+	return call("skewness", asColumn(col))
+}
+
 // Slice returns length elements of an array, from start counting from 1 or back from -1.
 // It is SQL's slice(col, start, length).
 func Slice(col, start, length any) Column {
 	return call("slice", asColumn(col), asColumn(start), asColumn(length))
+}
+
+// Some returns whether col is true in some row.
+// It is SQL's some(col).
+func Some(col any) Column {
+	return call("some", asColumn(col))
 }
 
 // SortArray sorts an array, with NULL as the least value.
@@ -1462,10 +1768,40 @@ func StartsWith(str, prefix any) Column {
 	return call("startswith", asColumn(str), asColumn(prefix))
 }
 
+// Std returns the sample standard deviation of col.
+// It is SQL's std(col).
+func Std(col any) Column {
+	return call("std", asColumn(col))
+}
+
+// Stddev returns the sample standard deviation of col.
+// It is SQL's stddev(col).
+func Stddev(col any) Column {
+	return call("stddev", asColumn(col))
+}
+
+// StddevPop returns the population standard deviation of col.
+// It is SQL's stddev_pop(col).
+func StddevPop(col any) Column {
+	return call("stddev_pop", asColumn(col))
+}
+
+// StddevSamp returns the sample standard deviation of col.
+// It is SQL's stddev_samp(col).
+func StddevSamp(col any) Column {
+	return call("stddev_samp", asColumn(col))
+}
+
 // StrToMap splits str into a map with two regular expressions, by default a comma and a colon.
 // It is SQL's str_to_map(str[, pairDelimiter[, keyDelimiter]]).
 func StrToMap(str any, optional ...any) Column {
 	return call("str_to_map", append([]expr.Expr{asColumn(str)}, asColumns(optional)...)...)
+}
+
+// StringAgg returns the values of col joined by delimiter.
+// It is SQL's string_agg(col[, delimiter]).
+func StringAgg(col any, delimiter ...any) Column {
+	return call("string_agg", append([]expr.Expr{asColumn(col)}, asValues(delimiter)...)...)
 }
 
 // Struct makes a struct whose fields are named after the columns.
@@ -1490,6 +1826,12 @@ func Substring(str, start any, length ...any) Column {
 // It is SQL's substring_index(str, delimiter, count).
 func SubstringIndex(str, delimiter, count any) Column {
 	return call("substring_index", asColumn(str), asValue(delimiter), asValue(count))
+}
+
+// Sum returns the total of col.
+// It is SQL's sum(col).
+func Sum(col any) Column {
+	return call("sum", asColumn(col))
 }
 
 // Tan returns the tangent.
@@ -1636,6 +1978,12 @@ func TryAESDecrypt(input, key any, optional ...any) Column {
 	return call("try_aes_decrypt", append([]expr.Expr{asColumn(input), asColumn(key)}, asColumns(optional)...)...)
 }
 
+// TryAvg is avg, with NULL for an overflow.
+// It is SQL's try_avg(col).
+func TryAvg(col any) Column {
+	return call("try_avg", asColumn(col))
+}
+
 // TryDivide divides, and gives NULL for a zero divisor.
 // It is SQL's try_divide(dividend, divisor).
 func TryDivide(dividend, divisor any) Column {
@@ -1694,6 +2042,12 @@ func TryParseURL(url, part any, key ...any) Column {
 // It is SQL's try_subtract(left, right).
 func TrySubtract(left, right any) Column {
 	return call("try_subtract", asColumn(left), asColumn(right))
+}
+
+// TrySum is sum, with NULL for an overflow.
+// It is SQL's try_sum(col).
+func TrySum(col any) Column {
+	return call("try_sum", asColumn(col))
 }
 
 // TryToBinary is to_binary, but gives NULL for malformed text.
@@ -1826,6 +2180,24 @@ func UUID() Column {
 // It is SQL's validate_utf8(str).
 func ValidateUTF8(str any) Column {
 	return call("validate_utf8", asColumn(str))
+}
+
+// VarPop returns the population variance of col.
+// It is SQL's var_pop(col).
+func VarPop(col any) Column {
+	return call("var_pop", asColumn(col))
+}
+
+// VarSamp returns the sample variance of col.
+// It is SQL's var_samp(col).
+func VarSamp(col any) Column {
+	return call("var_samp", asColumn(col))
+}
+
+// Variance returns the sample variance of col.
+// It is SQL's variance(col).
+func Variance(col any) Column {
+	return call("variance", asColumn(col))
 }
 
 // Weekday returns the day of the week, from 0 for Monday.

@@ -14,7 +14,7 @@ type Function interface {
 	expr.Function
 	// NewAccumulator keeps what it can of its state in arena. The operator
 	// applies the call's Filter and Distinct.
-	NewAccumulator(call *expr.AggregateCall, arena *memory.Arena) (Accumulator, error)
+	NewAccumulator(call *expr.AggregateCall, arena *memory.Arena) Accumulator
 }
 
 // Rows says which group each row of a batch belongs to.
@@ -47,12 +47,22 @@ func NewRows(rows int, groups []int32, count int, s *column.Scratch) Rows {
 	return result
 }
 
+// Vector returns the group of each row as a column.
+func (r Rows) Vector(s *column.Scratch) *column.Vector {
+	groups := r.Groups
+	if groups == nil {
+		groups = column.Alloc[int32](s, r.Len)
+		clear(groups)
+	}
+	return column.Of(types.Integer, groups, nil, s)
+}
+
 // Take returns the rows at those positions.
 func (r Rows) Take(positions []int32, s *column.Scratch) Rows {
 	if r.Groups == nil {
 		return NewRows(len(positions), nil, 1, s)
 	}
-	groups := column.Raw[int32](column.Of(types.Integer, r.Groups, nil, s).Take(positions, s))
+	groups := column.Raw[int32](r.Vector(s).Take(positions, s))
 	return Rows{Len: len(positions), Groups: groups}
 }
 
@@ -83,11 +93,15 @@ type Accumulator interface {
 	// Grow makes room for that many groups in all.
 	Grow(groups int)
 	Update(rows Rows, args []*column.Vector, s *column.Scratch) error
-	// Merge takes in rows of what States gave. It and States are never called
-	// if the call's Signature.State is empty.
-	Merge(rows Rows, states []*column.Vector, s *column.Scratch) error
+	// Results gives the groups from and up to those given.
+	Results(from, to int, s *column.Scratch) (*column.Vector, error)
+}
+
+// Merger is the Accumulator of a call whose Signature.State is not empty.
+type Merger interface {
+	Accumulator
 	// States gives the columns of Signature.State for the groups from and up to those given.
 	States(from, to int, s *column.Scratch) []*column.Vector
-	// Results leaves the state as it is: a window goes on updating it.
-	Results(from, to int, s *column.Scratch) (*column.Vector, error)
+	// Merge takes in rows of what States gave.
+	Merge(rows Rows, states []*column.Vector, s *column.Scratch) error
 }

@@ -52,8 +52,8 @@ func (f *function) Bind(args []expr.Expr) (expr.Signature, error) {
 
 func isSortOrder(e expr.Expr) bool { _, ok := e.(*expr.SortOrder); return ok }
 
-func (f *function) NewAccumulator(call *expr.AggregateCall, arena *memory.Arena) (Accumulator, error) {
-	return f.start(call, arena), nil
+func (f *function) NewAccumulator(call *expr.AggregateCall, arena *memory.Arena) Accumulator {
+	return f.start(call, arena)
 }
 
 // macro returns an aggregate that stands for an expression of other ones.
@@ -91,5 +91,7 @@ func checkOrderable(name string, args []expr.Expr, index int) error {
 
 // Definitions lists the aggregate functions.
 func Definitions() []define.Definition {
-	return slices.Concat(countDefinitions(), sumDefinitions(), pickDefinitions())
+	return slices.Concat(
+		countDefinitions(), sumDefinitions(), pickDefinitions(), momentDefinitions(), comomentDefinitions(),
+		bitDefinitions(), listDefinitions(), percentileDefinitions())
 }

@@ -83,12 +83,12 @@ func (r *run) newAggregation(p *physical.Aggregate) (_ *aggregation, err error) 
 		case f.Mode.ReadsStates():
 			inputs = append(inputs, expr.Exprs(f.State)...)
 		case f.Call.Filter == nil:
-			inputs = append(inputs, f.Call.Args...)
+			inputs = append(inputs, unordered(f.Call.Args)...)
 		default:
 			if f.filter, err = r.filter(p, f.Call.Filter, input); err != nil {
 				return nil, err
 			}
-			if f.inputs, err = r.program(p, f.Call.Args, input); err != nil {
+			if f.inputs, err = r.program(p, unordered(f.Call.Args), input); err != nil {
 				return nil, err
 			}
 		}

@@ -5,7 +5,6 @@ import (
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/keys"
-	"gospark/engine/internal/memory"
 	"gospark/plans/physical"
 )
 
@@ -121,26 +120,10 @@ func (r *run) splitBlocks(t *task, batches []*column.Batch, count int, place pla
 		}
 		s.Reset()
 		if blocks[i].batch = b; count > 1 {
-			blocks[i].rows, blocks[i].starts = groupRows(r.arena, place(b, &s), count)
+			blocks[i].rows, blocks[i].starts = column.GroupRows(r.arena, place(b, &s), count)
 		}
 	}
 	return blocks, nil
-}
-
-// groupRows lists rows by their group, in order, with where each group starts and the last one ends.
-func groupRows(arena *memory.Arena, groups []int32, count int) (rows, starts []int32) {
-	rows, starts = memory.Make[int32](arena, len(groups)), memory.MakeZeroed[int32](arena, count+2)
-	for _, group := range groups {
-		starts[group+2]++
-	}
-	for group := range count {
-		starts[group+2] += starts[group+1]
-	}
-	for row, group := range groups {
-		rows[starts[group+1]] = int32(row)
-		starts[group+1]++
-	}
-	return rows, starts[:count+1]
 }
 
 func (b shuffleBlock) partition(partition int) column.Batch {

@@ -159,10 +159,7 @@ type keyed struct {
 func (r *run) withKeys(op physical.Plan, in stream, input []*expr.Attribute, keys []expr.Expr) (keyed, error) {
 	columns := expr.Exprs(input)
 	out := keyed{stream: in, width: len(input), keys: make([]int, len(keys))}
-	for i, key := range keys {
-		if order, ok := key.(*expr.SortOrder); ok {
-			key = order.Child
-		}
+	for i, key := range unordered(keys) {
 		if out.keys[i] = expr.Index(columns, key); out.keys[i] < 0 {
 			out.keys[i], columns = len(columns), append(columns, key)
 		}
@@ -187,4 +184,15 @@ func (k keyed) keysOf(b *column.Batch, s *column.Scratch) []*column.Vector {
 // own returns b without computed keys.
 func (k keyed) own(b *column.Batch) *column.Batch {
 	return &column.Batch{Columns: slices.Clip(b.Columns[:k.width]), Rows: b.Rows, Sel: b.Sel}
+}
+
+// unordered replaces each sort order among es by what it sorts by.
+func unordered(es []expr.Expr) []expr.Expr {
+	values, _ := expr.MapSlice(es, func(e expr.Expr) expr.Expr {
+		if order, ok := e.(*expr.SortOrder); ok {
+			return order.Child
+		}
+		return e
+	})
+	return values
 }

@@ -57,10 +57,10 @@ func (a *aggregation) newGrouping(t *task, partition int, emit emitter) (_ *grou
 }
 
 // start makes the groups anew, unless there are some.
-func (g *grouping) start() (err error) {
+func (g *grouping) start() {
 	switch {
 	case g.index != nil:
-		return nil
+		return
 	case len(g.Keys) == 0:
 		g.index = oneGroup{}
 	case g.bypassed:
@@ -72,15 +72,12 @@ func (g *grouping) start() (err error) {
 	}
 	for i := range g.states {
 		state := &g.states[i]
-		if state.accumulator, err = state.implementation.NewAccumulator(state.Call, g.arena); err != nil {
-			return err
-		}
+		state.accumulator = state.implementation.NewAccumulator(state.Call, g.arena)
 		state.accumulator.Grow(g.index.Len())
 		if state.Call.Distinct && state.Mode == physical.Complete {
 			state.seen = keys.NewTable(g.arena, append(expr.TypesOf(state.Call.Args), types.Integer), 0)
 		}
 	}
-	return nil
 }
 
 func (g *grouping) push(b *column.Batch) error {
@@ -96,9 +93,7 @@ func (g *grouping) push(b *column.Batch) error {
 			return err
 		}
 	}
-	if err := g.start(); err != nil {
-		return err
-	}
+	g.start()
 	groups, _ := g.index.Insert(groupKeys, b.Len(), s)
 	rows := aggregate.NewRows(b.Len(), groups, g.index.Len(), s)
 	for i := range g.states {
@@ -120,7 +115,7 @@ func (g *grouping) push(b *column.Batch) error {
 
 func (f *functionState) add(b *column.Batch, rows aggregate.Rows, args []*column.Vector, s *column.Scratch) error {
 	if f.Mode.ReadsStates() {
-		return f.accumulator.Merge(rows, args, s)
+		return f.accumulator.(aggregate.Merger).Merge(rows, args, s)
 	}
 	if f.condition != nil {
 		kept, err := f.condition.Select(b, s)
@@ -135,12 +130,7 @@ func (f *functionState) add(b *column.Batch, rows aggregate.Rows, args []*column
 		}
 	}
 	if f.seen != nil {
-		groups := rows.Groups
-		if groups == nil {
-			groups = column.Alloc[int32](s, rows.Len)
-			clear(groups)
-		}
-		_, fresh := f.seen.Insert(append(args[:len(args):len(args)], column.Of(types.Integer, groups, nil, s)), rows.Len, s)
+		_, fresh := f.seen.Insert(append(args[:len(args):len(args)], rows.Vector(s)), rows.Len, s)
 		if len(fresh) == 0 {
 			return nil
 		}
@@ -167,15 +157,13 @@ func positionsIn(selection, rows []int32, s *column.Scratch) []int32 {
 
 // flush emits the groups, and forgets them.
 func (g *grouping) flush() error {
-	if err := g.start(); err != nil {
-		return err
-	}
+	g.start()
 	s := &g.forFlush
 	err := g.task.inBatches(g.index.Len(), s, func(from, to int) error {
 		columns := g.index.Keys(from, to, s)
 		for _, state := range g.states {
 			if state.Mode.GivesStates() {
-				columns = append(columns, state.accumulator.States(from, to, s)...)
+				columns = append(columns, state.accumulator.(aggregate.Merger).States(from, to, s)...)
 				continue
 			}
 			results, err := state.accumulator.Results(from, to, s)

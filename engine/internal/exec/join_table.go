@@ -53,7 +53,7 @@ func (j *join) newTable(ctx context.Context, arena *memory.Arena, rows *column.B
 		copy(ids[from:], numbers)
 	}
 	if table.index.Len() < rows.Rows {
-		table.byKey, table.starts = groupRows(arena, ids, table.index.Len())
+		table.byKey, table.starts = column.GroupRows(arena, ids, table.index.Len())
 	}
 	return table, nil
 }

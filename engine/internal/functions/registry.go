@@ -20,6 +20,7 @@ import (
 	"gospark/engine/internal/functions/numberformat"
 	"gospark/engine/internal/functions/pattern"
 	"gospark/engine/internal/functions/text"
+	"gospark/engine/internal/window"
 	"gospark/plans/expr"
 	"gospark/plans/sqlerr"
 )
@@ -35,6 +36,7 @@ var Families = sync.OnceValue(func() []Family {
 	return []Family{
 		{"Conditions and operators", analyzerDefinitions()},
 		{"Aggregates", aggregate.Definitions()},
+		{"Window functions", window.Definitions()},
 		{"Strings", text.Definitions()},
 		{"Patterns", pattern.Definitions()},
 		{"Numbers", number.Definitions()},
