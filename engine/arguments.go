@@ -35,8 +35,10 @@ func asValue(x any) expr.Expr {
 		if x == int(int32(x)) {
 			return expr.NewLiteral(int64(x), types.Integer)
 		}
-	case []Column:
-		return expr.CallNamed("array", asValues([]any{x})...)
+	case []Column, []int, []any:
+		if elements := spread([]any{x}); len(elements) > 0 && !slices.ContainsFunc(elements, isList) {
+			return expr.CallNamed("array", mapSlice(elements, asValue)...)
+		}
 	case DataType:
 		return expr.NewLiteral(typeDDL(checkedType(x)), types.String)
 	case dataFrameOrDataset:

@@ -221,6 +221,8 @@ func TestUDFsTakeNullsByTheirParameters(t *testing.T) {
 	words := spark.CreateDataset([]*string{new("1"), nil})
 	equal(t, words.Select(UDF(strconv.Atoi)("value")).As[*int]().Collect(), []*int{new(1), nil})
 	equal(t, words.Select(UDF(func(s *string) bool { return s == nil })("value")).As[bool]().Collect(), []bool{false, true})
+	calls := 0
+	equal(t, spark.Range(3).Select(UDF(func() int { calls++; return calls })()).Distinct().Count(), 3)
 	spark.UDF().Register("Rep", UDF(strings.Repeat))
 	equal(t, spark.SQL("SELECT rep('ab', 2)").As[string]().First(), "abab")
 	fails(t, func() { spark.SQL("SELECT rep('ab')") }, "WRONG_NUM_ARGS")

@@ -102,6 +102,9 @@ func (na DataFrameNaFunctions) Fill(value any, subset ...any) DataFrame {
 		})
 	}
 	family, position := valueFamily("Fill", value), na.df.chooser("Fill", subset)
+	if whole, ok := value.(int); ok && int(float64(whole)) == whole {
+		value = float64(whole) // as PySpark does, which leaves a column of integers nullable
+	}
 	return na.df.replaceColumns(func(field StructField, column Column) Column {
 		if position(field) >= 0 && typeFamily(field.DataType) == family {
 			return filled(field, column, value)

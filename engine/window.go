@@ -55,7 +55,7 @@ func frameBound(offset int) expr.Bound {
 	case offset == math.MaxInt:
 		return expr.Bound{Kind: expr.UnboundedFollowing}
 	case offset < 0:
-		return expr.Bound{Kind: expr.Preceding, Offset: asValue(-offset)}
+		return expr.Bound{Kind: expr.Preceding, Offset: asValue(-offset), Signed: true}
 	case offset > 0:
 		return expr.Bound{Kind: expr.Following, Offset: asValue(offset)}
 	}

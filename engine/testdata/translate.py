@@ -34,7 +34,8 @@ def to_python(line):
 
 def member(target, name):
     """Find what Go calls name. A property is a method there, but for Window's bounds."""
-    known = {attribute.replace("_", "").lower(): attribute for attribute in sorted(dir(target), reverse=True) if attribute[0] != "_"}
+    attributes = dir(DataFrame if isinstance(target, DataFrame) else target)  # that of a DataFrame would analyze it
+    known = {attribute.replace("_", "").lower(): attribute for attribute in sorted(attributes) if attribute[0] != "_"}
     if isinstance(target, Column) and name in OPERATORS:
         found = getattr(target, OPERATORS[name])
     elif isinstance(target, DataFrame) and name == "Col":

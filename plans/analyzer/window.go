@@ -69,7 +69,7 @@ func (s *scope) bound(bound expr.Bound, isRange bool) expr.Bound {
 		// -1 PRECEDING is 1 FOLLOWING.
 		bound.Kind, value = expr.Preceding+expr.Following-bound.Kind, -count
 	}
-	return expr.Bound{Kind: bound.Kind, Offset: expr.NewLiteral(value, offset.Type())}
+	return expr.Bound{Kind: bound.Kind, Offset: expr.NewLiteral(value, offset.Type()), Signed: bound.Signed}
 }
 
 func (s *scope) checkFrame(window *expr.WindowCall) {

@@ -259,6 +259,9 @@ func (p Printer) window(e *WindowCall) string {
 
 func (p Printer) bound(bound Bound) string {
 	text := [...]string{"UNBOUNDED PRECEDING", " PRECEDING", "CURRENT ROW", " FOLLOWING", "UNBOUNDED FOLLOWING"}[bound.Kind]
+	if bound.Signed {
+		return "-" + p.Text(bound.Offset) + " FOLLOWING"
+	}
 	if bound.Offset != nil {
 		return p.Text(bound.Offset) + text
 	}

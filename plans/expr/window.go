@@ -47,6 +47,8 @@ type Bound struct {
 	// Key is set by the analyzer for a range frame's offset: the sort key moved
 	// by the offset in the direction of the bound, and cast to the key's type.
 	Key Expr
+	// Signed names the column as Spark does for a DataFrame's frame: -1 FOLLOWING for 1 PRECEDING.
+	Signed bool
 }
 
 // Frame is the rows of a partition that a window function sees.

@@ -5,6 +5,7 @@ package closure
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"gospark/engine/host"
@@ -68,7 +69,9 @@ func (f *Function) Class() expr.FunctionClass { return expr.ScalarFunction }
 // Bind implements expr.Function.
 func (f *Function) Bind(args []expr.Expr) (expr.Signature, error) {
 	t := f.fn.Type()
-	signature := expr.Signature{Result: f.result, Nullable: encoder.Nullable(t.Out(0)), MayFail: true, Volatile: f.row != nil}
+	signature := expr.Signature{Result: f.result, Nullable: encoder.Nullable(t.Out(0)), MayFail: true}
+	// A func of constants is called for each row too, as in Spark, and not folded.
+	signature.Volatile = f.row != nil || !slices.ContainsFunc(args, func(arg expr.Expr) bool { return !expr.Foldable(arg) })
 	if f.row != nil {
 		_, err := encoder.NewRowDecoder(f.row, t.In(0), time.UTC)
 		return signature, err

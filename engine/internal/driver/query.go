@@ -62,7 +62,15 @@ func (s *Session) ForEachPartition(ctx context.Context, frame *logical.Frame, ea
 	if err != nil {
 		return err
 	}
-	return query.ForEachPartition(ctx, func(_ int, read backend.Partition) error { return each(read) })
+	return query.ForEachPartition(ctx, func(_ int, read backend.Partition) error {
+		var scratch column.Scratch
+		return each(func(emit func(*column.Batch) error) error {
+			return read(func(batch *column.Batch) error {
+				defer scratch.Reset()
+				return emit(batch.Compact(&scratch))
+			})
+		})
+	})
 }
 
 // Explain implements backend.Backend.
