@@ -142,6 +142,8 @@ type Recursion struct {
 	ID           expr.ID
 	Anchor, Step Plan
 	MaxRounds    int
+	// EnoughRows, unless zero, ends the rounds once they have given that many: a limit above needs no more.
+	EnoughRows int64
 }
 
 func (p *Recursion) Children() []Plan                 { return []Plan{p.Anchor, p.Step} }

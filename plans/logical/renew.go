@@ -66,7 +66,7 @@ func (r *renewal) plan(p Plan) Plan {
 		// A copy of only a part of a recursion's step goes on reading that recursion.
 		return &RecursionRef{ID: cmp.Or(r.ids[p.ID], p.ID), Attributes: r.defineColumns(p.Attributes)}
 	case *Recursion:
-		return &Recursion{ID: r.ids[p.ID], Anchor: p.Anchor, Step: p.Step, MaxRounds: p.MaxRounds}
+		return &Recursion{ID: r.ids[p.ID], Anchor: p.Anchor, Step: p.Step, MaxRounds: p.MaxRounds, EnoughRows: p.EnoughRows}
 	case *Expand:
 		return &Expand{Projections: p.Projections, Attributes: r.defineColumns(p.Attributes), Child: p.Child}
 	case *Generate:

@@ -139,7 +139,7 @@ func (m *matcher) sameNode(a, other Plan) bool {
 	case *Recursion:
 		b := other.(*Recursion)
 		record(&m.columns, a.ID, b.ID)
-		return a.MaxRounds == b.MaxRounds
+		return a.MaxRounds == b.MaxRounds && a.EnoughRows == b.EnoughRows
 	case *RecursionRef:
 		return paired(m.columns, a.ID, other.(*RecursionRef).ID)
 	case *Aggregate:

@@ -8,7 +8,7 @@ import (
 )
 
 // pushLimits merges limits, lets a limit stand over the Project that could hide it from the root, and
-// limits the inputs of a union and the kept side of an outer join, each of whose rows gives at least one.
+// limits a recursion, the inputs of a union and the kept side of an outer join, each of whose rows gives at least one.
 func pushLimits(o *optimizer, p logical.Plan) logical.Plan {
 	switch p := p.(type) {
 	case *logical.Project:
@@ -46,6 +46,12 @@ func limitInputs(p logical.Plan, count int64) logical.Plan {
 	case *logical.Project:
 		if !slices.ContainsFunc(p.List, expr.Volatile) {
 			return withChild(p, limitInputs(p.Child, count))
+		}
+	case *logical.Recursion:
+		if count > 0 && (p.EnoughRows == 0 || count < p.EnoughRows) {
+			ended := *p
+			ended.EnoughRows = count
+			return &ended
 		}
 	case *logical.Union:
 		return logical.MapChildren(p, limited)

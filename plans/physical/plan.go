@@ -67,6 +67,8 @@ type Recursion struct {
 	ID           expr.ID
 	Anchor, Step Plan
 	MaxRounds    int
+	// EnoughRows, unless zero, ends the rounds once they have given that many.
+	EnoughRows int64
 }
 
 func (p *Recursion) Children() []Plan          { return []Plan{p.Anchor, p.Step} }

@@ -105,7 +105,8 @@ func (p *planner) plan(node logical.Plan) planned {
 		p.recursions++
 		defer func() { p.recursions-- }()
 		return planned{Plan: &physical.Recursion{
-			ID: node.ID, Anchor: p.plan(node.Anchor).Plan, Step: p.plan(node.Step).Plan, MaxRounds: node.MaxRounds,
+			ID: node.ID, Anchor: p.plan(node.Anchor).Plan, Step: p.plan(node.Step).Plan,
+			MaxRounds: node.MaxRounds, EnoughRows: node.EnoughRows,
 		}}
 	}
 	p.err = sqlerr.Internal("No operator runs a %T.", node)

@@ -25,7 +25,9 @@ func (r *run) openRecursion(p *physical.Recursion) (stream, error) {
 			return stream{}, sqlerr.New("RECURSION_ROW_LIMIT_EXCEEDED",
 				"Recursion row limit %d reached but query has not exhausted.", maxRecursionRows)
 		}
-		result = append(result, batches...)
+		if result = append(result, batches...); p.EnoughRows > 0 && int64(rows) >= p.EnoughRows {
+			return r.replay(partitioned{result}), nil
+		}
 		r.rounds[p.ID] = partitioned{batches}
 		r.forgetShuffles(p.Step)
 		round, err = r.materialize(p.Step, "recursion", r.arena)
