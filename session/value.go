@@ -47,7 +47,7 @@ func isNilPointer(value any) bool {
 	return v.Kind() == reflect.Pointer && v.IsNil()
 }
 
-// formatValue is fmt's %+v, but for long slices, which it cuts short, and
+// formatValue is fmt's %v, but for long slices, which it cuts short, and
 // values that contain themselves, on which fmt would overflow the stack.
 func formatValue(v reflect.Value) string {
 	if !v.IsValid() {
@@ -60,7 +60,7 @@ func formatValue(v reflect.Value) string {
 	if containsItself(v, 0) {
 		return fmt.Sprintf("(a %s that contains itself)", v.Type())
 	}
-	return fmt.Sprintf("%+v", v.Interface())
+	return fmt.Sprintf("%v", v.Interface())
 }
 
 func formatsItself(v reflect.Value) bool {
