@@ -127,3 +127,16 @@ func (in *Interpreter) namesakes(a, b reflect.Type) []*types.TypeName {
 	}
 	return nil
 }
+
+func (in *Interpreter) reportBackground(failure *vm.Failure) {
+	if in.options.Background != nil {
+		in.options.Background(in.errorOf(failure))
+	}
+}
+
+func (in *Interpreter) fileAndLine(position token.Pos) (string, int) {
+	in.mutex.Lock()
+	defer in.mutex.Unlock()
+	location, _ := in.locate(position)
+	return location.Cell, location.Line
+}

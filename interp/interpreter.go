@@ -44,11 +44,7 @@ type Interpreter struct {
 // New returns an interpreter. It loads nothing until it is used.
 func New(options Options) *Interpreter {
 	in := &Interpreter{options: options, files: token.NewFileSet(), sources: map[*token.File]source{}}
-	in.machine = vm.NewMachine(func(failure *vm.Failure) {
-		if options.Background != nil {
-			options.Background(in.errorOf(failure))
-		}
-	})
+	in.machine = vm.NewMachine(vm.Host{Report: in.reportBackground, Locate: in.fileAndLine})
 	in.library = library.New(in.files)
 	in.session = cell.NewSession(in.files, in.library)
 	in.linker = link.New(&in.mutex, in.files, in.library, in.machine)

@@ -126,10 +126,6 @@ func (in *Interpreter) link(run *execution) {
 	for _, changed := range run.unit.Changed {
 		in.linker.Types.MethodsChanged(changed)
 	}
-	for _, function := range run.unit.Functions {
-		in.linker.ExtractLiterals(function.Decl, function.Info)
-	}
-	in.linker.ExtractLiterals(run.body.Decl, run.body.Info)
 	for _, initializer := range run.unit.Inits {
 		run.functions = append(run.functions, in.linker.Declared(initializer))
 	}
@@ -168,6 +164,7 @@ func (in *Interpreter) Guard(ctx context.Context, f func()) error {
 // session's names. An error is always an *Error, and os.Exit(0) is none.
 func (in *Interpreter) RunProgram(ctx context.Context, c Cell, arguments []string) error {
 	var functions []*vm.Function
+	var isClosed bool
 	err := in.locked(func() error {
 		file := in.files.AddFile(c.Name, -1, len(c.Source))
 		in.sources[file] = source{c, token.Pos(file.Base())}
@@ -175,7 +172,7 @@ func (in *Interpreter) RunProgram(ctx context.Context, c Cell, arguments []strin
 		if problems := append(program.Problems, in.unsupported(program.Info)...); len(problems) > 0 {
 			return in.compileError(problems)
 		}
-		functions = in.linkProgram(program)
+		functions, isClosed = in.linkProgram(program), program.IsClosed()
 		return nil
 	})
 	if err != nil {
@@ -186,7 +183,7 @@ func (in *Interpreter) RunProgram(ctx context.Context, c Cell, arguments []strin
 	os.Args, flag.CommandLine = append([]string{c.Name}, arguments...), flag.NewFlagSet(c.Name, flag.ExitOnError)
 	flag.CommandLine.Usage = func() { flag.Usage() }
 
-	failure := in.machine.RunProgram(ctx, callInTurn(functions))
+	failure := in.machine.RunProgram(ctx, isClosed, callInTurn(functions))
 	if failure == nil || failure.Kind == vm.Exited && failure.ExitCode == 0 {
 		return nil
 	}
@@ -211,6 +208,5 @@ func (in *Interpreter) linkProgram(program *cell.Program) []*vm.Function {
 			}
 		}
 	}
-	in.linker.ExtractLiterals(program.File, program.Info)
 	return append(functions, in.linker.Declared(scope.Lookup("main").(*types.Func)))
 }

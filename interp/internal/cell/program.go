@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"gospark/interp/internal/gotypes"
@@ -58,4 +59,22 @@ func embedDirectives(file *ast.File) (problems []Problem) {
 		}
 	}
 	return problems
+}
+
+// IsClosed reports whether only the program's own goroutines can wake each
+// other: it uses nothing that sets timers, takes signals or starts goroutines.
+func (p *Program) IsClosed() bool {
+	open := []string{"context", "database", "net", "os/exec", "os/signal", "runtime", "testing", "gospark", "github.com"}
+	timers := []string{"After", "AfterFunc", "NewTicker", "NewTimer", "Tick"}
+	for _, object := range p.Info.Uses {
+		if _, isFunc := object.(*types.Func); !isFunc || object.Pkg() == nil {
+			continue
+		}
+		path := object.Pkg().Path()
+		if path == "time" && slices.Contains(timers, gotypes.Key(object)) ||
+			slices.ContainsFunc(open, func(root string) bool { return strings.HasPrefix(path+"/", root+"/") }) {
+			return false
+		}
+	}
+	return true
 }

@@ -35,10 +35,11 @@ func (l *Linker) build(source gotypes.Source, arguments []types.Type) *ssa.Funct
 
 // Initializer returns a function that sets a program's package-level variables.
 func (l *Linker) Initializer(pkg *types.Package, info *types.Info) *vm.Function {
-	signature := l.signatureOf(new(types.Signature))
-	return l.machine.Interpreted(signature, l.lowering(func() *ssa.Function {
+	u := l.newUnit(nil)
+	return l.machine.Interpreted(l.signatureOf(new(types.Signature)), u.lowering(func() *ssa.Function {
 		mentioned := new(ast.CompositeLit)
 		for _, initializer := range info.InitOrder {
+			initializer.Rhs = u.extractLiterals(initializer.Rhs, info).(ast.Expr)
 			mentioned.Elts = append(mentioned.Elts, initializer.Rhs)
 			for _, variable := range initializer.Lhs {
 				name := ast.NewIdent(variable.Name())

@@ -18,7 +18,6 @@ import (
 	"gospark/interp/internal/abi"
 	"gospark/interp/internal/gotypes"
 	"gospark/interp/internal/library"
-	"gospark/interp/internal/lower"
 	"gospark/interp/internal/reify"
 	"gospark/interp/internal/vm"
 )
@@ -34,10 +33,8 @@ type Linker struct {
 	machine *vm.Machine
 
 	definitions map[*types.Func]*definition
-	// natives holds the functions that the interpreter adds to cells, each until its call is lowered.
-	natives   map[*types.Func]*vm.Function
-	variables map[*types.Var]unsafe.Pointer
-	wrappers  typeutil.Map // receiver -> map[*types.Func]*vm.Function
+	variables   map[*types.Var]unsafe.Pointer
+	wrappers    typeutil.Map // receiver -> map[*types.Func]*vm.Function
 	// hidden is the package of the functions that the interpreter adds to cells.
 	hidden *types.Package
 }
@@ -47,7 +44,7 @@ func New(lock sync.Locker, files *token.FileSet, lib *library.Library, machine *
 	l := &Linker{
 		lock: lock, files: files, library: lib, machine: machine,
 		definitions: map[*types.Func]*definition{}, variables: map[*types.Var]unsafe.Pointer{},
-		natives: map[*types.Func]*vm.Function{}, hidden: types.NewPackage("hidden", "hidden"),
+		hidden: types.NewPackage("hidden", "hidden"),
 	}
 	l.Types = reify.New(l.method)
 	return l
@@ -78,22 +75,14 @@ func (l *Linker) Define(source gotypes.Source, replaced *types.Func) {
 	d.source = source
 	l.numberLocalTypes(source.Decl)
 	d.instances.Iterate(func(key types.Type, instance any) {
-		instance.(*vm.Function).Redefine(l.loader(d, gotypes.Parts(key)))
+		instance.(*vm.Function).Redefine(l.loader(d, gotypes.Parts(key), nil))
 	})
 }
 
 // Statements returns the function of a cell's statements, given the hooks that it calls.
 func (l *Linker) Statements(source gotypes.Source, hooks map[*types.Func]vm.Op) *vm.Function {
 	l.numberLocalTypes(source.Decl)
-	for fn, op := range hooks {
-		l.defineNative(fn, op)
-	}
-	return l.machine.Interpreted(l.signatureOf(source.Object.Signature()), l.loader(&definition{source: source}, nil))
-}
-
-// defineNative implements a function that only one other function calls.
-func (l *Linker) defineNative(fn *types.Func, op vm.Op) {
-	l.natives[fn] = l.machine.Native(l.signatureOf(fn.Signature()), op)
+	return l.machine.Interpreted(l.signatureOf(source.Object.Signature()), l.loader(&definition{source: source}, nil, hooks))
 }
 
 // DefineVariable makes v a variable that outlives calls: the same one as shared, unless that is nil.
@@ -108,11 +97,6 @@ func (l *Linker) DefineVariable(v, shared *types.Var) {
 // Variable returns a defined variable, with its real type.
 func (l *Linker) Variable(v *types.Var) reflect.Value {
 	return reflect.NewAt(l.Types.Real(v.Type()).Current(), l.variables[v]).Elem()
-}
-
-// Global implements lower.Linker.
-func (l *Linker) Global(global *ssa.Global) unsafe.Pointer {
-	return l.address(global.Object().(*types.Var))
 }
 
 func (l *Linker) address(v *types.Var) unsafe.Pointer {
@@ -141,19 +125,6 @@ func (l *Linker) Verify(fn *types.Func) error {
 		return unavailable(fn)
 	}
 	return nil
-}
-
-// Function implements lower.Linker.
-func (l *Linker) Function(fn *ssa.Function) *vm.Function {
-	if fn.Parent() != nil || lower.IsWrapper(fn) {
-		return l.machine.Interpreted(l.signatureOf(fn.Signature), l.lowering(func() *ssa.Function { return fn }))
-	}
-	object := fn.Object().(*types.Func)
-	if native := l.natives[object]; native != nil {
-		delete(l.natives, object)
-		return native
-	}
-	return l.instance(object.Origin(), fn.TypeArgs(), l.parametersOf(fn))
 }
 
 // parametersOf is signatureOf for a function that may be an instance of a generic method.
@@ -194,7 +165,7 @@ func (l *Linker) instance(fn *types.Func, arguments []types.Type, signature refl
 		function = l.compiled(fn, signature)
 	}
 	if function == nil {
-		function = l.machine.Interpreted(signature, l.loader(d, arguments))
+		function = l.machine.Interpreted(signature, l.loader(d, arguments, nil))
 	}
 	d.instances.Set(key, function)
 	return function
@@ -238,40 +209,38 @@ func (l *Linker) method(selection *types.Selection) *vm.Function {
 		l.wrappers.Set(receiver, known)
 	}
 	if known[fn.Origin()] == nil {
-		known[fn.Origin()] = l.machine.Interpreted(signature, l.lowering(func() *ssa.Function { return l.newProgram().MethodValue(selection) }))
+		known[fn.Origin()] = l.machine.Interpreted(signature, l.newUnit(nil).lowering(func() *ssa.Function {
+			return l.newProgram().MethodValue(selection)
+		}))
 	}
 	return known[fn.Origin()]
 }
 
-func (l *Linker) loader(d *definition, arguments []types.Type) func() (*vm.Body, error) {
-	return l.lowering(func() *ssa.Function {
-		if d.source.Decl == nil {
-			if !library.HasSource(d.source.Object) {
-				panic(unavailable(d.source.Object))
-			}
-			source, err := l.library.Source(d.source.Object)
-			if err != nil {
-				panic(err)
-			}
-			d.source = source
+func (l *Linker) loader(d *definition, arguments []types.Type, hooks map[*types.Func]vm.Op) func() (*vm.Body, error) {
+	u, source := l.newUnit(hooks), d.source
+	return u.lowering(func() *ssa.Function {
+		if source.Decl == nil {
+			source = l.librarySource(d)
 		}
-		return l.build(d.source, arguments)
+		if len(arguments) == 0 { // A generic function's syntax serves all its instances.
+			u.extractLiterals(source.Decl, source.Info)
+		}
+		return l.build(source, arguments)
 	})
 }
 
-// lowering returns a loader for the function that build makes. go/ssa and
-// reflect report by panicking, and so does build.
-func (l *Linker) lowering(build func() *ssa.Function) func() (*vm.Body, error) {
-	return func() (body *vm.Body, err error) {
-		l.lock.Lock()
-		defer l.lock.Unlock()
-		defer func() {
-			if problem := recover(); problem != nil {
-				err = Explain(problem)
-			}
-		}()
-		return lower.Lower(build(), l.Types, l)
+func (l *Linker) librarySource(d *definition) gotypes.Source {
+	if d.source.Decl == nil {
+		if !library.HasSource(d.source.Object) {
+			panic(unavailable(d.source.Object))
+		}
+		source, err := l.library.Source(d.source.Object)
+		if err != nil {
+			panic(err)
+		}
+		d.source = source
 	}
+	return d.source
 }
 
 // Explain turns a panic of the interpreter's own into an error.

@@ -170,7 +170,7 @@ func (p *printer) sliceOf(t types.Type) vm.Slice {
 
 func (p *printer) mapOf(v ssa.Value) vm.Map {
 	t := v.Type().Underlying().(*types.Map)
-	return vm.Map{Type: p.types.Real(t), Key: p.types.Shadow(t.Key()), Element: p.types.Shadow(t.Elem())}
+	return vm.Map{Type: p.types.Real(t), Key: p.valueShadow(t.Key()), Element: p.valueShadow(t.Elem())}
 }
 
 func (p *printer) channelOf(v ssa.Value) vm.Channel {

@@ -69,8 +69,8 @@ func (p *printer) function() string {
 		declare(captured)
 	}
 	var results []string
-	for i, t := range p.types.Shadows(p.fn.Signature.Results()) {
-		results = append(results, fmt.Sprint("r", i, " ", p.typeName(t)))
+	for result := range p.fn.Signature.Results().Variables() {
+		results = append(results, fmt.Sprint("r", len(results), " ", p.typeName(p.valueShadow(result.Type()))))
 	}
 
 	texts := make([]string, len(p.order))

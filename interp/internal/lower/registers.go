@@ -89,7 +89,17 @@ func (p *printer) clearGarbage() {
 	p.garbage = nil
 }
 
-func (p *printer) shadow(v ssa.Value) reflect.Type { return p.types.Shadow(v.Type()) }
+func (p *printer) shadow(v ssa.Value) reflect.Type { return p.valueShadow(v.Type()) }
+
+// valueShadow refuses the types too large to copy, as the compiler does: yaegi
+// allocates its registers without asking whether there is room.
+func (p *printer) valueShadow(t types.Type) reflect.Type {
+	shadow := p.types.Shadow(t)
+	if shadow.Size() > 1<<30 {
+		panic(fmt.Errorf("a value of type %v is over 1 GB", t))
+	}
+	return shadow
+}
 
 func (p *printer) scratchCopy(t reflect.Type, expression string) string {
 	name := p.reuse(t)

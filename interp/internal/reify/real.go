@@ -2,6 +2,7 @@ package reify
 
 import (
 	"cmp"
+	"errors"
 	"go/types"
 	"reflect"
 	"slices"
@@ -92,13 +93,20 @@ type builder struct {
 	*realType
 }
 
+// maxDepth stops the cycles that go/types misses because they span cells.
+const maxDepth = 500
+
 func (r *Types) build(entry *realType) {
 	if entry.current != nil {
 		return
 	}
+	if r.depth >= maxDepth {
+		panic(errors.New("instantiation cycle: a generic type's methods lead to ever larger types"))
+	}
+	r.depth++
 	complete := false
 	defer func() {
-		if !complete {
+		if r.depth--; !complete {
 			entry.current = nil
 		}
 	}()

@@ -27,6 +27,8 @@ type Types struct {
 	reals            typeutil.Map // -> *realType
 	sources          map[reflect.Type]types.Type
 	generation       int
+	// depth counts the real types being built.
+	depth int
 	speller
 }
 

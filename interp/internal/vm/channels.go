@@ -75,7 +75,8 @@ func (c Channel) Receive(commaOk bool) Op {
 // await is a blocking select that also ends, unwinding the frame, when its group stops.
 func (fr *Frame) await(cases ...reflect.SelectCase) (chosen int, received reflect.Value, ok bool) {
 	stopped := reflect.SelectCase{Dir: reflect.SelectRecv, Chan: reflect.ValueOf(fr.thread.group.stopped)}
-	if chosen, received, ok = reflect.Select(append(cases, stopped)); chosen == len(cases) {
+	fr.waiting(func() { chosen, received, ok = reflect.Select(append(cases, stopped)) })
+	if chosen == len(cases) {
 		fr.stop()
 	}
 	return chosen, received, ok

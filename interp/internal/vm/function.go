@@ -27,7 +27,7 @@ type Function struct {
 	// signature is a shadow func type that takes any receiver first.
 	signature reflect.Type
 	// An interpreted function has a body; any other has an op.
-	body atomic.Pointer[func() (*Body, error)]
+	body atomic.Pointer[lazyBody]
 	op   Op
 
 	value func() unsafe.Pointer
@@ -40,7 +40,7 @@ func (m *Machine) newFunction(signature reflect.Type, op Op) *Function {
 	return f
 }
 
-// Interpreted returns a function whose body is loaded at its first call.
+// Interpreted returns a function whose body is loaded at its first call, and again after a long rest.
 func (m *Machine) Interpreted(signature reflect.Type, load func() (*Body, error)) *Function {
 	f := m.newFunction(signature, nil)
 	f.Redefine(load)
@@ -63,9 +63,7 @@ func compiledOp(signature reflect.Type, funcValue unsafe.Pointer) Op {
 	function := abi.Unbox(signature, funcValue)
 	return func(fr *Frame, arguments []reflect.Value) []reflect.Value {
 		fr.thread.top = fr
-		if anyReplaced.Load() {
-			upgradeArguments(arguments)
-		}
+		upgradeArguments(arguments)
 		results := function.Call(arguments)
 		fr.proceed()
 		return results
@@ -73,7 +71,7 @@ func compiledOp(signature reflect.Type, funcValue unsafe.Pointer) Op {
 }
 
 // Redefine gives an interpreted function a new body, which all its callers then get.
-func (f *Function) Redefine(load func() (*Body, error)) { f.body.Store(new(sync.OnceValues(load))) }
+func (f *Function) Redefine(load func() (*Body, error)) { f.body.Store(&lazyBody{load: load}) }
 
 // Signature returns the function's shadow type.
 func (f *Function) Signature() reflect.Type { return f.signature }
@@ -125,7 +123,7 @@ func (c *Closure) call(fr *Frame, arguments []reflect.Value, recoverable *Failur
 	if c.Function.op != nil {
 		return c.Function.op(fr, arguments)
 	}
-	body, err := (*c.Function.body.Load())()
+	body, err := c.Function.body.Load().get(&c.Function.machine.loaded)
 	if err != nil {
 		fr.fatal(err.Error())
 		return nil
@@ -153,7 +151,8 @@ func (c *Closure) callFromCompiled(arguments []reflect.Value) []reflect.Value {
 // started, where a panic that nothing recovers would end the process.
 func (c *Closure) callOnForeignGoroutine(arguments []reflect.Value) (results []reflect.Value) {
 	g := c.Function.machine.running.Load()
-	t := &thread{group: g, isForeign: true}
+	t := g.newThread()
+	t.isForeign = true
 	var failure *Failure
 	t.run(func(fr *Frame) { results = c.call(fr, arguments, nil) }, func(ending *Failure) { failure = ending })
 	if failure == nil {

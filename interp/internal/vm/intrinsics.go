@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"flag"
-	"fmt"
-	"log"
 	"os"
 	"reflect"
 	"strings"
@@ -17,8 +15,8 @@ import (
 )
 
 // Intrinsic returns what interpreted code runs in place of a standard function
-// that could end the process or ignore an interrupt, or nil for any other. The
-// name is spelled as go/types' FullName spells it.
+// that could end the process, ignore an interrupt or look at the stack, or nil
+// for any other. The name is spelled as go/types' FullName spells it.
 func Intrinsic(name string, signature reflect.Type) Op {
 	implementation := intrinsics()[name]
 	if implementation == nil {
@@ -26,6 +24,7 @@ func Intrinsic(name string, signature reflect.Type) Op {
 	}
 	function := reflect.ValueOf(implementation)
 	return func(fr *Frame, arguments []reflect.Value) []reflect.Value {
+		upgradeArguments(arguments)
 		inputs := []reflect.Value{reflect.ValueOf(fr)}
 		for i, argument := range arguments {
 			inputs = append(inputs, abi.Cast(argument, function.Type().In(i+1)))
@@ -41,23 +40,19 @@ func Intrinsic(name string, signature reflect.Type) Op {
 
 // intrinsics take the calling frame and then the function's own parameters.
 var intrinsics = sync.OnceValue(func() map[string]any {
-	return map[string]any{
+	table := map[string]any{
 		"os.Exit":      (*Frame).exit,
 		"syscall.Exit": (*Frame).exit,
 
-		"log.Fatal":             func(fr *Frame, v []any) { fr.logAndExit(log.Default(), fmt.Sprint(v...)) },
-		"log.Fatalf":            func(fr *Frame, f string, v []any) { fr.logAndExit(log.Default(), fmt.Sprintf(f, v...)) },
-		"log.Fatalln":           func(fr *Frame, v []any) { fr.logAndExit(log.Default(), fmt.Sprintln(v...)) },
-		"(*log.Logger).Fatal":   func(fr *Frame, l *log.Logger, v []any) { fr.logAndExit(l, fmt.Sprint(v...)) },
-		"(*log.Logger).Fatalf":  func(fr *Frame, l *log.Logger, f string, v []any) { fr.logAndExit(l, fmt.Sprintf(f, v...)) },
-		"(*log.Logger).Fatalln": func(fr *Frame, l *log.Logger, v []any) { fr.logAndExit(l, fmt.Sprintln(v...)) },
+		"runtime.Caller": (*Frame).callerAt,
 
 		"flag.Parse":            (*Frame).parseCommandLine,
 		"(*flag.FlagSet).Parse": (*Frame).parseFlags,
 
-		"time.Sleep":           (*Frame).sleep,
-		"time.AfterFunc":       (*Frame).afterFunc,
-		"(*sync.WaitGroup).Go": (*Frame).goInWaitGroup,
+		"time.Sleep":             (*Frame).sleep,
+		"time.AfterFunc":         (*Frame).afterFunc,
+		"(*sync.WaitGroup).Go":   (*Frame).goInWaitGroup,
+		"(*sync.WaitGroup).Wait": func(fr *Frame, w *sync.WaitGroup) { fr.waiting(w.Wait); fr.proceed() },
 
 		"(*sync.Mutex).Lock":      func(fr *Frame, m *sync.Mutex) { fr.lock(m) },
 		"(*sync.RWMutex).Lock":    func(fr *Frame, m *sync.RWMutex) { fr.lock(m) },
@@ -73,6 +68,8 @@ var intrinsics = sync.OnceValue(func() map[string]any {
 		"(*strings.Builder).Grow": func(_ *Frame, b *strings.Builder, n int) { reserveRepeats(1, n); b.Grow(n) },
 		"(*bytes.Buffer).Grow":    func(_ *Frame, b *bytes.Buffer, n int) { reserveRepeats(1, n); b.Grow(n) },
 	}
+	addLogIntrinsics(table)
+	return table
 })
 
 // reserveRepeats leaves absurd counts to the library, which panics for them.
@@ -80,11 +77,6 @@ func reserveRepeats(size, count int) {
 	if isAddressable(count, uintptr(size)) {
 		reserve(count, uintptr(size))
 	}
-}
-
-func (fr *Frame) logAndExit(logger *log.Logger, message string) {
-	logger.Print(message)
-	fr.exit(1)
 }
 
 func (fr *Frame) parseCommandLine() {
@@ -127,7 +119,7 @@ func (fr *Frame) afterFunc(delay time.Duration, f func()) *time.Timer {
 func (fr *Frame) goInWaitGroup(waiting *sync.WaitGroup, f func()) {
 	waiting.Add(1)
 	g := fr.thread.group
-	go (&thread{group: g}).run(func(*Frame) { f() }, func(failure *Failure) {
+	go g.newThread().run(func(*Frame) { f() }, func(failure *Failure) {
 		g.goroutineEnded(failure)
 		waiting.Done()
 	})
@@ -135,7 +127,7 @@ func (fr *Frame) goInWaitGroup(waiting *sync.WaitGroup, f func()) {
 
 // lock gives the lock back if its goroutine was abandoned while it waited.
 func (fr *Frame) lock(locker sync.Locker) {
-	if locker.Lock(); !fr.proceed() {
+	if fr.waiting(locker.Lock); !fr.proceed() {
 		locker.Unlock()
 	}
 }
@@ -160,7 +152,7 @@ func (fr *Frame) ifLocked(locker sync.Locker, unlock func()) {
 
 func (fr *Frame) waitForCondition(condition *sync.Cond) {
 	fr.ifLocked(condition.L, func() {
-		if condition.Wait(); !fr.proceed() && !fr.unlocksLater() {
+		if fr.waiting(condition.Wait); !fr.proceed() && !fr.unlocksLater() {
 			condition.L.Unlock()
 		}
 	})

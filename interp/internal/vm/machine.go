@@ -9,6 +9,8 @@ package vm
 import (
 	"cmp"
 	"context"
+	"go/token"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,17 +18,26 @@ import (
 	"gospark/interp/internal/abi"
 )
 
+// Host is what a machine needs of its session. Any goroutine may call it.
+type Host struct {
+	// Report is given the failures of cells' goroutines.
+	Report func(*Failure)
+	Locate func(token.Pos) (file string, line int)
+}
+
 // Machine runs one session's code.
 type Machine struct {
-	report func(*Failure)
+	host Host
 	// running is the group of the cell in progress, or idle.
 	running atomic.Pointer[group]
 	idle    *group
+	logging sync.Mutex
+	loaded  loadedBodies
 }
 
-// NewMachine returns a machine that passes the failures of goroutines to report.
-func NewMachine(report func(*Failure)) *Machine {
-	m := &Machine{report: report}
+// NewMachine returns an idle machine.
+func NewMachine(host Host) *Machine {
+	m := &Machine{host: host}
 	m.idle = m.newGroup(false)
 	m.running.Store(m.idle)
 	return m
@@ -38,6 +49,7 @@ type group struct {
 	isProgram bool
 	cause     atomic.Pointer[Failure]
 	stopped   chan struct{}
+	activity
 }
 
 func (m *Machine) newGroup(isProgram bool) *group {
@@ -57,7 +69,7 @@ func (g *group) goroutineEnded(failure *Failure) {
 	case g.isProgram:
 		g.stop(failure)
 	default:
-		g.machine.report(failure)
+		g.machine.host.Report(failure)
 	}
 }
 
@@ -68,13 +80,18 @@ const abandonAfter = 200 * time.Millisecond
 // RunCell calls body on a new goroutine until it ends or ctx is cancelled.
 // The goroutines that it starts outlive it, unless it is interrupted.
 func (m *Machine) RunCell(ctx context.Context, body func(*Frame)) *Failure {
+	m.loaded.countCell()
 	return m.newGroup(false).run(ctx, body)
 }
 
 // RunProgram is RunCell with Go's rules for main: a failure in any goroutine
-// ends them all, and so does the end of body.
-func (m *Machine) RunProgram(ctx context.Context, body func(*Frame)) *Failure {
+// ends them all, and so does the end of body. A closed program is one that no
+// timer, signal or connection can wake, and so can be found to be deadlocked.
+func (m *Machine) RunProgram(ctx context.Context, isClosed bool, body func(*Frame)) *Failure {
 	g := m.newGroup(true)
+	if isClosed {
+		go g.detectDeadlock()
+	}
 	defer g.stop(&Failure{Kind: Exited})
 	return g.run(ctx, body)
 }
@@ -83,7 +100,7 @@ func (g *group) run(ctx context.Context, body func(*Frame)) *Failure {
 	defer g.machine.running.Store(g.machine.running.Swap(g))
 	ended := make(chan *Failure, 1)
 	returned := false
-	go (&thread{group: g}).run(func(fr *Frame) { body(fr); returned = true }, func(failure *Failure) {
+	go g.newThread().run(func(fr *Frame) { body(fr); returned = true }, func(failure *Failure) {
 		if failure == nil && !returned {
 			failure = &Failure{Kind: Fatal, Value: "runtime.Goexit was called outside a goroutine of its own"}
 		}
@@ -112,7 +129,7 @@ func (g *group) run(ctx context.Context, body func(*Frame)) *Failure {
 }
 
 // spawn is the go statement.
-func (g *group) spawn(body func(*Frame)) { go (&thread{group: g}).run(body, g.goroutineEnded) }
+func (g *group) spawn(body func(*Frame)) { go g.newThread().run(body, g.goroutineEnded) }
 
 // thread is the state of one goroutine that runs interpreted code.
 type thread struct {
@@ -130,12 +147,22 @@ type thread struct {
 	cleaning, cleaningSteps int
 }
 
+// newThread returns a thread that must then be run.
+func (g *group) newThread() *thread {
+	g.wake()
+	return &thread{group: g}
+}
+
 var threads sync.Map // abi.Goroutine() -> *thread
 
 func (t *thread) attach() (detach func()) {
 	id := abi.Goroutine()
 	threads.Store(id, t)
-	return func() { threads.Delete(id) }
+	panickedOnFault := debug.SetPanicOnFault(true) // A wild unsafe.Pointer would be fatal.
+	return func() {
+		debug.SetPanicOnFault(panickedOnFault)
+		threads.Delete(id)
+	}
 }
 
 // run runs body as all the interpreted code of the calling goroutine, and
@@ -147,6 +174,7 @@ func (t *thread) run(body func(*Frame), ended func(*Failure)) {
 	defer func() {
 		detach()
 		ended(cmp.Or(t.doomed, root.failure))
+		t.group.rest()
 	}()
 	root.protect(func() { body(root) })
 }

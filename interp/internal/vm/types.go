@@ -81,6 +81,9 @@ func newest(t reflect.Type) reflect.Type {
 // upgradeArguments lets compiled code see the newest methods of what it is
 // given in empty interfaces. Other interfaces start with no descriptor, and stay.
 func upgradeArguments(arguments []reflect.Value) {
+	if !anyReplaced.Load() {
+		return
+	}
 	for _, argument := range arguments {
 		var values []abi.Interface
 		switch argument.Type() {

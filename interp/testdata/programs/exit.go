@@ -4,6 +4,8 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
+	"runtime"
 )
 
 var (
@@ -15,7 +17,8 @@ var (
 )
 
 func trace(name string, after int) int {
-	fmt.Println(name)
+	_, file, line, ok := runtime.Caller(1)
+	fmt.Println(name, filepath.Base(file), line, ok)
 	return after + 1
 }
 

@@ -56,7 +56,7 @@ type generator struct {
 func run(half, directory string) error {
 	patterns := []string{"std", bridgePath}
 	if half == "api" {
-		patterns = []string{"gospark/engine/..."}
+		patterns = []string{enginePath}
 	}
 	loader, err := newLoader(patterns)
 	if err != nil {
@@ -91,9 +91,6 @@ func (g *generator) choosePackages() error {
 				g.public[path] = true
 			}
 		}
-		return nil
-	}
-	if g.listed[enginePath] == nil {
 		return nil
 	}
 	engine, err := g.Import(enginePath)

@@ -1,0 +1,59 @@
+package link
+
+import (
+	"go/types"
+	"sync"
+	"unsafe"
+
+	"golang.org/x/tools/go/ssa"
+
+	"gospark/interp/internal/lower"
+	"gospark/interp/internal/vm"
+)
+
+// unit links one function and the function literals within it.
+type unit struct {
+	*Linker
+	// natives implements the calls that the interpreter added to the function.
+	natives map[*types.Func]vm.Op
+}
+
+func (l *Linker) newUnit(natives map[*types.Func]vm.Op) *unit {
+	if natives == nil {
+		natives = map[*types.Func]vm.Op{}
+	}
+	return &unit{l, natives}
+}
+
+// Global implements lower.Linker.
+func (u *unit) Global(global *ssa.Global) unsafe.Pointer {
+	return u.address(global.Object().(*types.Var))
+}
+
+// Function implements lower.Linker.
+func (u *unit) Function(fn *ssa.Function) *vm.Function {
+	if fn.Parent() != nil || lower.IsWrapper(fn) {
+		return u.machine.Interpreted(u.signatureOf(fn.Signature), u.lowering(func() *ssa.Function { return fn }))
+	}
+	object := fn.Object().(*types.Func)
+	if op := u.natives[object]; op != nil {
+		return u.machine.Native(u.signatureOf(fn.Signature), op)
+	}
+	return u.instance(object.Origin(), fn.TypeArgs(), u.parametersOf(fn))
+}
+
+// lowering returns a loader for the function that build makes, once. go/ssa
+// and reflect report by panicking, and so does build.
+func (u *unit) lowering(build func() *ssa.Function) func() (*vm.Body, error) {
+	build = sync.OnceValue(build)
+	return func() (body *vm.Body, err error) {
+		u.lock.Lock()
+		defer u.lock.Unlock()
+		defer func() {
+			if problem := recover(); problem != nil {
+				err = Explain(problem)
+			}
+		}()
+		return lower.Lower(build(), u.Types, u)
+	}
+}

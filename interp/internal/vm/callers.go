@@ -1,0 +1,62 @@
+package vm
+
+import (
+	"fmt"
+	"log"
+	"path"
+)
+
+// callerAt is runtime.Caller, which would otherwise report the interpreter's own frames.
+func (fr *Frame) callerAt(skip int) (pc uintptr, file string, line int, ok bool) {
+	for locate := fr.thread.group.machine.host.Locate; fr != nil; fr = fr.caller {
+		if fr.body == nil || fr.body.IsWrapper {
+			continue
+		}
+		if skip--; skip < 0 {
+			file, line = locate(fr.position)
+			return 0, file, line, true
+		}
+	}
+	return 0, "", 0, false
+}
+
+// log is a logger's Print, with the cell's line where its flags ask for one.
+func (fr *Frame) log(logger *log.Logger, message string) {
+	const fileFlags = log.Lshortfile | log.Llongfile
+	flags, prefix := logger.Flags(), logger.Prefix()
+	if flags&fileFlags == 0 {
+		logger.Print(message)
+		return
+	}
+	_, file, line, _ := fr.callerAt(0)
+	if flags&log.Lshortfile != 0 {
+		file = path.Base(file)
+	}
+	if flags&log.Lmsgprefix != 0 {
+		prefix, message = "", prefix+message
+	}
+	fr.thread.group.machine.logging.Lock()
+	defer fr.thread.group.machine.logging.Unlock()
+	log.New(logger.Writer(), prefix, flags&^fileFlags).Printf("%s:%d: %s", file, line, message)
+}
+
+// addLogIntrinsics covers Print, Fatal and Panic in their three forms, as functions and as methods.
+func addLogIntrinsics(table map[string]any) {
+	for verb, after := range map[string]func(*Frame, string){
+		"Print": func(*Frame, string) {},
+		"Fatal": func(fr *Frame, _ string) { fr.exit(1) },
+		"Panic": func(_ *Frame, message string) { panic(message) },
+	} {
+		emit := func(fr *Frame, logger *log.Logger, message string) {
+			fr.log(logger, message)
+			after(fr, message)
+		}
+		function, method := "log."+verb, "(*log.Logger)."+verb
+		table[function] = func(fr *Frame, v []any) { emit(fr, log.Default(), fmt.Sprint(v...)) }
+		table[function+"f"] = func(fr *Frame, f string, v []any) { emit(fr, log.Default(), fmt.Sprintf(f, v...)) }
+		table[function+"ln"] = func(fr *Frame, v []any) { emit(fr, log.Default(), fmt.Sprintln(v...)) }
+		table[method] = func(fr *Frame, l *log.Logger, v []any) { emit(fr, l, fmt.Sprint(v...)) }
+		table[method+"f"] = func(fr *Frame, l *log.Logger, f string, v []any) { emit(fr, l, fmt.Sprintf(f, v...)) }
+		table[method+"ln"] = func(fr *Frame, l *log.Logger, v []any) { emit(fr, l, fmt.Sprintln(v...)) }
+	}
+}
