@@ -78,8 +78,10 @@ type Body struct {
 }
 
 const (
-	// MaxDepth is how deep interpreted calls may nest.
-	MaxDepth = 200_000
+	// maxDepth is how deep interpreted calls may nest.
+	maxDepth = 200_000
+	// callbackDepth is how many calls the compiled frames beneath a callback count as.
+	callbackDepth = 4
 	// stackDepth is how many calls share one Go stack, whose overflow is fatal.
 	stackDepth = 1000
 )
@@ -89,8 +91,8 @@ func (fr *Frame) enter(body *Body, arguments, captures []reflect.Value, recovera
 	if !fr.proceed() {
 		return nil
 	}
-	if fr.depth >= MaxDepth {
-		fr.fatal("stack overflow: calls are nested more than 200,000 deep")
+	if fr.depth >= maxDepth {
+		fr.fatal("stack overflow: calls are nested too deeply; is a recursion endless?")
 		return nil
 	}
 	if fr.body != nil && fr.body.IsWrapper {
@@ -99,7 +101,7 @@ func (fr *Frame) enter(body *Body, arguments, captures []reflect.Value, recovera
 	callee := &Frame{thread: fr.thread, caller: fr, body: body, depth: fr.depth + 1, recoverable: recoverable}
 	inputs := make([]reflect.Value, 0, 1+len(arguments)+len(captures))
 	inputs = append(append(append(inputs, reflect.ValueOf(callee)), arguments...), captures...)
-	if callee.depth%stackDepth == 0 {
+	if callee.depth >= fr.thread.stackBase+stackDepth {
 		results = callee.runOnNewStack(inputs)
 	} else {
 		results = callee.run(inputs)
@@ -128,6 +130,8 @@ func (fr *Frame) run(inputs []reflect.Value) (results []reflect.Value) {
 }
 
 func (fr *Frame) runOnNewStack(inputs []reflect.Value) (results []reflect.Value) {
+	defer func(outer int) { fr.thread.stackBase = outer }(fr.thread.stackBase)
+	fr.thread.stackBase = fr.depth
 	returned := make(chan bool)
 	go func() {
 		normally := false

@@ -138,7 +138,7 @@ func (c *Closure) callFromCompiled(arguments []reflect.Value) []reflect.Value {
 	}
 	t := known.(*thread)
 	top := t.top
-	entry := &Frame{thread: t, caller: top, depth: top.depth}
+	entry := &Frame{thread: t, caller: top, depth: top.depth + callbackDepth}
 	defer func() { t.top = top }()
 	results := c.call(entry, arguments, nil)
 	if entry.failure != nil {

@@ -138,6 +138,8 @@ type thread struct {
 	isForeign bool
 	// top is the frame that called the compiled code now running.
 	top *Frame
+	// stackBase is the depth at which the current Go stack starts.
+	stackBase int
 	// thrown is the failure last sent up through compiled code as a Go panic.
 	thrown *Failure
 	// doomed is set by a failure that cannot be recovered.
