@@ -13,7 +13,9 @@ import (
 
 	"gospark/engine/internal/files/csv"
 	"gospark/engine/internal/files/format"
+	"gospark/engine/internal/files/json"
 	"gospark/engine/internal/files/parquet"
+	"gospark/engine/internal/files/text"
 	"gospark/engine/internal/scan"
 	"gospark/plans/conf"
 	"gospark/plans/sqlerr"
@@ -43,6 +45,10 @@ func findFormat(name string) (fileFormat, error) {
 		return fileFormat{"parquet", parquet.Open, parquet.NewEncoder}, nil
 	case "csv":
 		return fileFormat{"csv", csv.Open, csv.NewEncoder}, nil
+	case "json":
+		return fileFormat{"json", json.Open, json.NewEncoder}, nil
+	case "text":
+		return fileFormat{"text", text.Open, text.NewEncoder}, nil
 	case "orc", "avro", "xml", "jdbc", "binaryfile", "delta", "iceberg":
 		return fileFormat{}, sqlerr.Unsupported("the format %s", name)
 	}
@@ -68,7 +74,7 @@ func Open(ctx context.Context, spec ReadSpec, settings conf.Settings) (scan.Sour
 	}
 	input := format.Input{Files: found.files, Options: options, Settings: settings}
 	if spec.Schema != nil {
-		if err := checkNames(spec.Schema, settings); err != nil {
+		if err := format.CheckNames(spec.Schema, settings); err != nil {
 			return nil, err
 		}
 		input.Schema = &types.StructType{Fields: slices.DeleteFunc(

@@ -63,7 +63,7 @@ func findPartitions(found *listing, schema *types.StructType, settings conf.Sett
 			return nil, err
 		}
 	}
-	return p, checkNames(&types.StructType{Fields: p.fields}, settings)
+	return p, format.CheckNames(&types.StructType{Fields: p.fields}, settings)
 }
 
 func (p *partitions) add(field types.StructField, found *listing, depth int, settings conf.Settings) error {
@@ -157,21 +157,4 @@ func unescapeName(name string) string {
 		plain = append(plain, b)
 	}
 	return string(plain)
-}
-
-// checkNames refuses two columns of one name.
-func checkNames(schema *types.StructType, settings conf.Settings) error {
-	seen := map[string]bool{}
-	for _, field := range schema.Fields {
-		name := field.Name
-		if !settings.CaseSensitive {
-			name = strings.ToLower(name)
-		}
-		if seen[name] {
-			return sqlerr.New("COLUMN_ALREADY_EXISTS",
-				"The column %s already exists. Choose another name or rename the existing column.", types.QuoteName(name))
-		}
-		seen[name] = true
-	}
-	return nil
 }

@@ -30,6 +30,8 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 		{"parquet", "compression=gzip", "", flat},
 		{"parquet", "compression=lz4", "", flat},
 		{"parquet", "compression=brotli", "", flat},
+		{"json", "", "", all},
+		{"json", "ignoreNullFields=false compression=gzip", "", all},
 		{"csv", "", "", flat},
 		{"csv", "header=true sep=; compression=gzip", "header=true", flat},
 		{"csv", `sep=\t quoteAll=true compression=zstd`, "", flat},

@@ -125,7 +125,7 @@ func (j *job) divideColumns(partitionBy []string) (*types.StructType, error) {
 	case len(j.data) == 0:
 		return nil, sqlerr.New("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "Cannot use all columns for partition columns.")
 	}
-	return stored, cmp.Or(checkNames(j.schema, j.settings), checkNames(keys, j.settings))
+	return stored, cmp.Or(format.CheckNames(j.schema, j.settings), format.CheckNames(keys, j.settings))
 }
 
 func (j *job) execute(ctx context.Context, run Query) (err error) {

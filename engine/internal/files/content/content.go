@@ -5,6 +5,7 @@ package content
 import (
 	"bytes"
 	"compress/bzip2"
+	"context"
 	"errors"
 	"io"
 	"path"
@@ -20,6 +21,7 @@ import (
 
 	"gospark/engine/internal/files/format"
 	"gospark/engine/internal/files/storage"
+	"gospark/plans/logical"
 	"gospark/plans/sqlerr"
 )
 
@@ -147,4 +149,34 @@ func (f *File) Line(stored io.ReaderAt, offset int64) int {
 		offset -= int64(n)
 	}
 	return line
+}
+
+// OpenAll takes the option encoding, finishes the options, and opens the input's
+// files. Their rows are estimated by calling count on the start of the first.
+func OpenAll(ctx context.Context, input format.Input, count func(text []byte) int) ([]*File, logical.Statistics, error) {
+	var statistics logical.Statistics
+	named := Encoding(input.Options)
+	if err := input.Options.Finish(); err != nil {
+		return nil, statistics, err
+	}
+	files, rowsPerByte := make([]*File, len(input.Files)), 0.0
+	err := format.Parallel(ctx, len(files), input.Settings, func(i int) error {
+		return format.ReadError(input.Files[i], input.Files[i].Use(func(stored io.ReaderAt) (err error) {
+			if files[i], err = Open(input.Files[i], stored, named); err != nil || i > 0 {
+				return err
+			}
+			return files[i].Blocks(ctx, stored, Span{To: End}, func(block Block) (int, error) {
+				rowsPerByte = float64(max(1, count(block.Text))) / float64(max(1, len(block.Text)))
+				return 0, ErrStop
+			})
+		}))
+	})
+	if err != nil {
+		return nil, statistics, err
+	}
+	for _, f := range files {
+		statistics.Bytes += float64(f.Length())
+	}
+	statistics.Rows = statistics.Bytes * rowsPerByte
+	return files, statistics, nil
 }

@@ -73,13 +73,7 @@ func (t *table) Pieces(ctx context.Context, file int, size int64, request scan.R
 	spans, err := f.spans(ctx, size)
 	return f.Pieces(spans, func(ctx context.Context, stored io.ReaderAt, span content.Span, emit format.Emit) error {
 		c := t.newConverter(f, request.Columns)
-		return f.eachBatch(ctx, stored, span, format.BatchRows(request.Settings), func(r *records) error {
-			batch, err := c.convert(r)
-			if err != nil || batch.Len() == 0 {
-				return err
-			}
-			return emit(batch)
-		})
+		return f.eachBatch(ctx, stored, span, format.BatchRows(request.Settings), func(r *records) error { return c.convert(r, emit) })
 	}), err
 }
 
@@ -95,8 +89,7 @@ type converter struct {
 func (t *table) newConverter(f *file, requested []int) *converter {
 	n := len(t.schema.Fields)
 	c := &converter{table: t, requested: requested, parsers: make([]*scalar.Parser, n), vectors: make([]*column.Vector, n)}
-	// Whether a record is malformed must not depend on the columns that a query picks.
-	all := t.options.Mode == format.DropMalformed || t.options.Mode == format.Permissive && slices.Contains(requested, t.corrupt)
+	all := t.options.NeedsAllColumns(requested, t.corrupt)
 	for i, field := range t.schema.Fields {
 		switch {
 		case f.fields[i] < 0, !all && !slices.Contains(requested, i):
@@ -109,7 +102,7 @@ func (t *table) newConverter(f *file, requested []int) *converter {
 	return c
 }
 
-func (c *converter) convert(r *records) (*column.Batch, error) {
+func (c *converter) convert(r *records, emit format.Emit) error {
 	s, rows := &r.scratch, len(r.numbers)
 	sound := s.Bitmap(rows, true)
 	for _, row := range r.misshapen {
@@ -129,33 +122,28 @@ func (c *converter) convert(r *records) (*column.Batch, error) {
 		}
 	}
 	if firstColumn >= 0 && c.options.Mode == format.FailFast {
-		return nil, c.badValue(r, int(r.numbers[firstRow]), firstColumn)
+		return c.badValue(r, int(r.numbers[firstRow]), firstColumn)
 	}
 	batch := &column.Batch{Columns: s.Vectors(len(c.requested)), Rows: rows}
 	for i, position := range c.requested {
 		switch {
 		case position == c.corrupt:
-			batch.Columns[i] = r.corruptLines(sound)
+			batch.Columns[i] = format.CorruptRecords(r.lines(), sound, s)
 		case c.parsers[position] == nil:
 			batch.Columns[i] = column.Nulls(c.schema.Fields[position].DataType, rows, s)
 		default:
 			batch.Columns[i] = c.vectors[position]
 		}
 	}
-	if c.options.Mode == format.DropMalformed && sound.Count(rows) < rows {
-		batch.Sel = sound.Selection(rows, s)
-	}
-	return batch, nil
+	return c.options.Mode.Emit(batch, sound, s, emit)
 }
 
-func (r *records) corruptLines(sound column.Bitmap) *column.Vector {
-	lines, valid := r.scratch.Strings(len(r.numbers)), r.scratch.Bitmap(len(r.numbers), false)
+func (r *records) lines() []string {
+	lines := r.scratch.Strings(len(r.numbers))
 	for row, record := range r.numbers {
-		if lines[row] = r.line(int(record)); !sound.Get(row) {
-			valid.Set(row)
-		}
+		lines[row] = r.line(int(record))
 	}
-	return column.OfStrings(types.String, lines, valid, &r.scratch)
+	return lines
 }
 
 func (c *converter) badValue(r *records, record, position int) error {

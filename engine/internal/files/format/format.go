@@ -9,7 +9,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -125,20 +124,6 @@ func Parallel(ctx context.Context, n int, settings conf.Settings, work func(i in
 	}
 	group.Wait()
 	return cmp.Or(failures...)
-}
-
-// FindField returns the position of the field with that name, or -1. An exact spelling comes first.
-func FindField(fields []types.StructField, name string, caseSensitive bool) int {
-	found := -1
-	for i, field := range fields {
-		if field.Name == name {
-			return i
-		}
-		if found < 0 && !caseSensitive && strings.EqualFold(field.Name, name) {
-			found = i
-		}
-	}
-	return found
 }
 
 // BatchRows returns the most rows that a reader puts in a batch.

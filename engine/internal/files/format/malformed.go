@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"gospark/engine/internal/column"
 	"gospark/engine/internal/files/storage"
 	"gospark/plans/sqlerr"
 	"gospark/plans/types"
@@ -44,6 +45,31 @@ func (t Tolerance) Position(schema *types.StructType) int {
 	})
 }
 
+// NeedsAllColumns reports whether columns that a query did not request must be parsed
+// too, so that which records are malformed does not depend on the query. corrupt is from Position.
+func (t Tolerance) NeedsAllColumns(requested []int, corrupt int) bool {
+	return t.Mode == DropMalformed || t.Mode == Permissive && slices.Contains(requested, corrupt)
+}
+
+// CorruptRecords returns the column that has the text of each record that is not sound.
+func CorruptRecords(texts []string, sound column.Bitmap, s *column.Scratch) *column.Vector {
+	malformed := s.Bitmap(len(texts), false)
+	for i := range malformed {
+		malformed[i] = ^sound[i]
+	}
+	return column.OfStrings(types.String, texts, malformed, s)
+}
+
+// Emit hands on a batch, without the rows that are not sound if the mode drops those.
+func (m Mode) Emit(batch *column.Batch, sound column.Bitmap, s *column.Scratch, emit Emit) error {
+	if m == DropMalformed && sound.Count(batch.Rows) < batch.Rows {
+		if batch.Sel = sound.Selection(batch.Rows, s); len(batch.Sel) == 0 {
+			return nil
+		}
+	}
+	return emit(batch)
+}
+
 // Malformed is the error for a bad record. cure, if not empty, is a sentence that offers another way out than mode.
 func Malformed(file storage.File, line int, problem, cure string) error {
 	if cure != "" {
@@ -63,19 +89,4 @@ func Excerpt(text string) string {
 		}
 	}
 	return strconv.Quote(text)
-}
-
-// CheckTypes refuses a schema with a column of a type that a format cannot hold.
-func CheckTypes(format string, schema *types.StructType, holds func(types.DataType) bool) error {
-	var holdsAll func(t types.DataType) bool
-	holdsAll = func(t types.DataType) bool {
-		return holds(t) && !slices.ContainsFunc(types.Children(t), func(child types.DataType) bool { return !holdsAll(child) })
-	}
-	for _, field := range schema.Fields {
-		if !holdsAll(field.DataType) {
-			return sqlerr.New("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "The %s datasource doesn't support the column %s of the type %s.",
-				format, types.QuoteName(field.Name), types.SQLName(field.DataType))
-		}
-	}
-	return nil
 }
