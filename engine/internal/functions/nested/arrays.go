@@ -28,14 +28,31 @@ func size(b *batch) (*column.Vector, error) {
 }
 
 func elementAtType(b *binder) types.DataType {
-	b.Nullable = true
 	if t, ok := b.args[0].Type().(*types.MapType); ok {
 		key := b.meeting(t.Key, b.args[1].Type(), "MAP_FUNCTION_DIFF_TYPES")
 		b.Params[0], b.Params[1] = &types.MapType{Key: key, Value: t.Value, ValueContainsNull: t.ValueContainsNull}, key
+		b.Nullable = true
 		return t.Value
 	}
 	b.MayFail = true
-	return getType(b)
+	return b.element(b.name == "element_at", offsetOf)
+}
+
+// element types the reading of an array at an index. As in Spark, a constant
+// index into an array that is written out is as nullable as the element there.
+func (b *binder) element(failsOutside bool, offset func(index int64, span column.Span) int64) types.DataType {
+	array := b.array(0)
+	b.as(1, types.Integer)
+	b.Nullable = array.ContainsNull || !failsOutside
+	if index, ok := b.constant(1, types.Integer).(int64); ok {
+		b.Nullable = true
+		if call, ok := b.args[0].(*expr.Call); ok && call.Function.Name() == "array" {
+			span := column.Span{Len: int32(len(call.Args))}
+			at := positionIn(span, offset(index, span))
+			b.Nullable = at == none && !failsOutside || at != none && call.Args[at].Nullable()
+		}
+	}
+	return array.Element
 }
 
 func zeroIndex() error {
@@ -80,10 +97,7 @@ func elementAt(try bool) body {
 }
 
 func getType(b *binder) types.DataType {
-	b.Nullable = true
-	element := b.array(0).Element
-	b.as(1, types.Integer)
-	return element
+	return b.element(false, func(index int64, _ column.Span) int64 { return index })
 }
 
 func get(b *batch) (*column.Vector, error) {

@@ -1,6 +1,8 @@
 package nested
 
 import (
+	"slices"
+
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/eval"
 	"gospark/engine/internal/functions/define"
@@ -54,13 +56,38 @@ func (f *higherOrder) checkArguments(args []expr.Expr) error {
 	if err := expr.CheckArgCount(f.name, args, least, most); err != nil {
 		return err
 	}
-	for i, arg := range args {
-		if _, isLambda := arg.(*expr.Lambda); isLambda != (i >= f.values) {
+	for i, arg := range args[:f.values] {
+		if isLambda(arg) {
 			return sqlerr.New("INVALID_LAMBDA_FUNCTION_CALL.PARAMETER_DOES_NOT_ACCEPT_LAMBDA_FUNCTION",
-				"The `%s` takes %d values and then a lambda function, such as x -> x + 1.", f.name, f.values)
+				"Argument %d of `%s` cannot be a lambda function.", i+1, f.name)
+		}
+		if arg.Type() == types.Null && (i == 0 || f.lambdas == 1) {
+			return expr.UnexpectedInput(f.name, args, i, "ARRAY or MAP")
 		}
 	}
 	return nil
+}
+
+func isLambda(e expr.Expr) bool {
+	_, ok := e.(*expr.Lambda)
+	return ok
+}
+
+// Rewrite implements expr.Rewriter: any other expression in a lambda's place is a lambda that ignores its parameters.
+func (f *higherOrder) Rewrite(args []expr.Expr) (expr.Expr, error) {
+	if err := f.checkArguments(args); err != nil {
+		return nil, err
+	}
+	lambdas, changed := expr.MapSlice(args[f.values:], func(arg expr.Expr) expr.Expr {
+		if isLambda(arg) {
+			return arg
+		}
+		return &expr.Lambda{Body: arg}
+	})
+	if !changed {
+		return nil, nil
+	}
+	return expr.CallNamed(f.name, slices.Concat(args[:f.values], lambdas)...), nil
 }
 
 // LambdaParameters implements expr.HigherOrder.
@@ -68,16 +95,16 @@ func (f *higherOrder) LambdaParameters(args []expr.Expr, index, count int) ([]ty
 	if err := f.checkArguments(args); err != nil {
 		return nil, err
 	}
+	if count == 0 {
+		return nil, nil
+	}
 	b := newBinder(f.name, args)
 	parameters := f.parameters(b, index, count)
 	return parameters, b.err
 }
 
-// Bind implements expr.Function.
+// Bind implements expr.Function. Rewrite has checked the arguments.
 func (f *higherOrder) Bind(args []expr.Expr) (expr.Signature, error) {
-	if err := f.checkArguments(args); err != nil {
-		return expr.Signature{}, err
-	}
 	b := newBinder(f.name, args)
 	f.parameters(b, f.values, 0)
 	// A lambda's NULL does not make the result NULL, so the call is not strict as planning means it.
