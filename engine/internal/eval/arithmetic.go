@@ -68,7 +68,7 @@ func (x *arithmetic) apply(a, b *column.Vector, s *column.Scratch) (*column.Vect
 			return result, nil
 		}
 	}
-	if x.Op >= expr.Divide && x.Op <= expr.Remainder {
+	if x.divides() {
 		if zeros := column.Intersect(interval{}.test(b, s), valid, a.Len, s); zeros.Count(a.Len) > 0 {
 			if !x.Try {
 				return nil, x.byZero()
@@ -82,6 +82,8 @@ func (x *arithmetic) apply(a, b *column.Vector, s *column.Scratch) (*column.Vect
 	}
 	return result, nil
 }
+
+func (x *arithmetic) divides() bool { return x.Op >= expr.Divide && x.Op <= expr.Remainder }
 
 func (x *arithmetic) byZero() error {
 	switch {

@@ -152,7 +152,7 @@ func (m *machine) value(n *node) (v *column.Vector, err error) {
 }
 
 func (m *machine) apply(n *node) (*column.Vector, error) {
-	args, err := m.arguments(n.args, n.strict)
+	args, err := m.kernelArguments(n)
 	if err != nil {
 		return nil, err
 	}
@@ -163,6 +163,16 @@ func (m *machine) apply(n *node) (*column.Vector, error) {
 		return v, nil
 	}
 	return n.kernel(args, m.rows(), m.scratch())
+}
+
+func (m *machine) kernelArguments(n *node) ([]*column.Vector, error) {
+	if n.arithmetic == nil || !n.arithmetic.divides() {
+		return m.arguments(n.args, n.strict)
+	}
+	// Spark evaluates a divisor first, so a NULL there guards the dividend.
+	args, err := m.arguments([]*node{n.args[1], n.args[0]}, true)
+	slices.Reverse(args)
+	return args, err
 }
 
 // arguments evaluates nodes in order. Spark skips a strict function's later arguments

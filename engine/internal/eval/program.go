@@ -23,11 +23,11 @@ func Compile(exprs []expr.Expr, input []*expr.Attribute, env *Env) (*Program, er
 }
 
 // Run gives each expression's values for the selected rows of b.
-func (p *Program) Run(b *column.Batch, s *column.Scratch) ([]*column.Vector, error) {
+func (p *Program) Run(b *column.Batch, s *column.Scratch) (_ []*column.Vector, err error) {
+	defer column.RecoverElements(&err)
 	p.start(b, s)
 	results := s.Vectors(len(p.roots))
 	for i, root := range p.roots {
-		var err error
 		if results[i], err = p.value(root); err != nil {
 			return nil, err
 		}
@@ -47,12 +47,11 @@ func Constant(e expr.Expr, env *Env) (types.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.start(&column.Batch{Rows: 1}, new(column.Scratch))
-	v, err := p.value(p.roots[0])
+	results, err := p.Run(&column.Batch{Rows: 1}, new(column.Scratch))
 	if err != nil {
 		return nil, err
 	}
-	return v.Value(0), nil
+	return results[0].Value(0), nil
 }
 
 // Filter tests a condition over batches. It belongs to one goroutine.

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"errors"
 	"slices"
 
 	"gospark/engine/internal/column"
@@ -141,6 +142,13 @@ func (r *run) projected(op physical.Plan, in stream, list []expr.Expr, input []*
 func emitProgram(program *eval.Program, b *column.Batch, s *column.Scratch, emit emitter) error {
 	s.Reset()
 	columns, err := program.Run(b, s)
+	if half := b.Len() / 2; half > 0 && errors.Is(err, column.ErrTooManyElements) {
+		var halves column.Scratch
+		if err := emitProgram(program, b.Slice(0, half, &halves), s, emit); err != nil {
+			return err
+		}
+		return emitProgram(program, b.Slice(half, b.Len(), &halves), s, emit)
+	}
 	if err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ func (r *run) openGenerate(p *physical.Generate, in stream) (stream, error) {
 	return in.then(func(t *task, partition int, emit emitter) (emitter, error) {
 		generate, err := generator.NewGenerator(p.Generator, r.env(partition))
 		var s, forEmit column.Scratch
-		return func(b *column.Batch) error {
+		return inShortLists(len(p.Kept), func(b *column.Batch) error {
 			s.Reset()
 			b = b.Compact(&s)
 			generated, err := generate(b.Columns[len(p.Kept):], b.Rows, &s)
@@ -102,8 +102,33 @@ func (r *run) openGenerate(p *physical.Generate, in stream) (stream, error) {
 				}
 				return emit(&column.Batch{Columns: columns, Rows: to - from})
 			})
-		}, err
+		}), err
 	}), err
+}
+
+// generatedAtOnce is about the most elements that a generator is given, unless one row has more.
+const generatedAtOnce = 1 << 16
+
+// inShortLists cuts batches into pieces in which a column of lists has few elements.
+func inShortLists(position int, emit emitter) emitter {
+	var s column.Scratch
+	return func(b *column.Batch) error {
+		if position >= len(b.Columns) || b.Columns[position].Class() != column.Lists {
+			return emit(b)
+		}
+		s.Reset()
+		spans, from, elements := b.Dense(position, &s).Flatten(&s).Spans, 0, 0
+		for row, span := range spans {
+			if elements += int(span.Len); elements < generatedAtOnce && row+1 < len(spans) {
+				continue
+			}
+			if err := emit(b.Slice(from, row+1, &s)); err != nil {
+				return err
+			}
+			from, elements = row+1, 0
+		}
+		return nil
+	}
 }
 
 // withChildlessRows adds a row of NULLs for each input row that generated none.

@@ -29,12 +29,13 @@ func size(b *batch) (*column.Vector, error) {
 
 func elementAtType(b *binder) types.DataType {
 	if t, ok := b.args[0].Type().(*types.MapType); ok {
-		key := b.meeting(t.Key, b.args[1].Type(), "MAP_FUNCTION_DIFF_TYPES")
+		key := b.tightest(t.Key, b.args[1].Type(), "MAP_FUNCTION_DIFF_TYPES")
 		b.Params[0], b.Params[1] = &types.MapType{Key: key, Value: t.Value, ValueContainsNull: t.ValueContainsNull}, key
 		b.Nullable = true
 		return t.Value
 	}
 	b.MayFail = true
+	b.index(1)
 	return b.element(b.name == "element_at", offsetOf)
 }
 
@@ -109,7 +110,7 @@ func containsType(b *binder) types.DataType {
 	if b.args[0].Type() == types.Null || b.args[1].Type() == types.Null {
 		b.mismatch("NULL_TYPE", "Null typed values cannot be used as arguments of `%s`.", b.name)
 	}
-	b.Nullable = b.search().ContainsNull
+	b.Nullable = b.search(b.widest).ContainsNull
 	return types.Boolean
 }
 
@@ -122,8 +123,7 @@ func contains(b *batch) (*column.Vector, error) {
 }
 
 func positionType(b *binder) types.DataType {
-	containsType(b)
-	b.Nullable = false
+	b.search(b.tightest)
 	return types.Long
 }
 
@@ -177,10 +177,10 @@ func compact(b *batch) (*column.Vector, error) {
 func insertType(b *binder) types.DataType {
 	if b.lenient(0); len(b.args) == 3 {
 		b.lenient(1)
-		b.as(1, types.Integer)
+		b.index(1)
 		b.MayFail = true
 	}
-	return arrayOf(b.arrayAndElement(len(b.args)-1).Element, true)
+	return arrayOf(b.arrayAndElement(len(b.args)-1, b.tightest).Element, true)
 }
 
 // insert puts the last argument at the index that the call gives, or else at the one given here.

@@ -73,11 +73,9 @@ const none = -1
 // picker appends the positions of a row's elements.
 type picker func(positions []int32, row int) ([]int32, error)
 
-// layout gives the spans and the concatenated items that f appends for each row.
-func layout[T any](b *batch, f func(items []T, row int) ([]T, error)) (spans []column.Span, items []T, err error) {
-	spans = column.Alloc[column.Span](b.s, b.rows)
-	clear(spans)
-	items = make([]T, 0, b.rows)
+// layout gives the spans of what f appends to the empty items for each row, and all those items.
+func layout[T any](b *batch, items []T, f func(items []T, row int) ([]T, error)) (spans []column.Span, _ []T, err error) {
+	spans = b.evenSpans(0)
 	err = b.each(func(row int) error {
 		longer, err := f(items, row)
 		if err != nil {
@@ -91,7 +89,7 @@ func layout[T any](b *batch, f func(items []T, row int) ([]T, error)) (spans []c
 
 // pick gives the lists that f chooses from the elements, or the keys and values, in sources.
 func (b *batch) pick(sources []*column.Vector, f picker) (*column.Vector, error) {
-	spans, positions, err := layout(b, f)
+	spans, positions, err := layout(b, column.Alloc[int32](b.s, min(sources[0].Len, 8*b.rows))[:0], f)
 	if err != nil {
 		return nil, err
 	}

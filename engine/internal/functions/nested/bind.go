@@ -118,29 +118,56 @@ func (b *binder) common(first, step int, subclass string) (t types.DataType, nul
 	return t, nullable
 }
 
-// meeting gives the type in which two values are compared. Unlike in an equality, text meets only text.
-func (b *binder) meeting(x, y types.DataType, subclass string) types.DataType {
+// meeting finds the type in which two values are compared, or fails with that subclass of mismatch.
+type meeting func(x, y types.DataType, subclass string) types.DataType
+
+// widest is the meeting of an equality, except that neither value becomes text.
+func (b *binder) widest(x, y types.DataType, subclass string) types.DataType {
 	t, ok := types.Common(x, y)
 	if !ok || x != types.Null && y != types.Null && (x == types.String) != (y == types.String) {
-		b.mismatch(subclass, "Input to `%s` should have the same type of element, but it's %s.",
-			b.name, expr.QuoteTypes([]types.DataType{x, y}))
+		b.differentTypes(x, y, subclass)
 		return x
 	}
 	return t
 }
 
+// tightest is a meeting in one of the two types, where a decimal takes only integers that it holds.
+func (b *binder) tightest(x, y types.DataType, subclass string) types.DataType {
+	t, left, right := b.widest(x, y, subclass), x.Kind(), y.Kind()
+	switch {
+	case x == y, !left.IsNumeric(), !right.IsNumeric():
+	case left != types.Decimal && right != types.Decimal:
+		return max(left, right)
+	case (t != x || !right.IsIntegral()) && (t != y || !left.IsIntegral()):
+		b.differentTypes(x, y, subclass)
+	}
+	return t
+}
+
+func (b *binder) differentTypes(x, y types.DataType, subclass string) {
+	b.mismatch(subclass, "Input to `%s` should have the same type of element, but it's %s.",
+		b.name, expr.QuoteTypes([]types.DataType{x, y}))
+}
+
+// index takes an argument as an INT, which a BIGINT is too wide to be.
+func (b *binder) index(index int) {
+	if b.as(index, types.Integer); b.args[index].Type() == types.Long {
+		b.unexpected(index, "INT")
+	}
+}
+
 // arrayAndElement casts the array that is the first argument, and another argument, to one type of element.
-func (b *binder) arrayAndElement(index int) *types.ArrayType {
+func (b *binder) arrayAndElement(index int, meet meeting) *types.ArrayType {
 	array := b.array(0)
-	element := b.meeting(array.Element, b.args[index].Type(), "ARRAY_FUNCTION_DIFF_TYPES")
+	element := meet(array.Element, b.args[index].Type(), "ARRAY_FUNCTION_DIFF_TYPES")
 	t := &types.ArrayType{Element: element, ContainsNull: array.ContainsNull}
 	b.Params[0], b.Params[index] = t, element
 	return t
 }
 
 // search is arrayAndElement for a function that looks for the element.
-func (b *binder) search() *types.ArrayType {
-	t := b.arrayAndElement(1)
+func (b *binder) search(meet meeting) *types.ArrayType {
+	t := b.arrayAndElement(1, meet)
 	b.orderable(t.Element)
 	return t
 }
@@ -148,7 +175,7 @@ func (b *binder) search() *types.ArrayType {
 // twoArrays casts both arguments to arrays of one type of element.
 func (b *binder) twoArrays() (left, right *types.ArrayType) {
 	x, y := b.comparableArray(0), b.array(1)
-	element := b.meeting(x.Element, y.Element, "BINARY_ARRAY_DIFF_TYPES")
+	element := b.tightest(x.Element, y.Element, "BINARY_ARRAY_DIFF_TYPES")
 	left, right = arrayOf(element, x.ContainsNull), arrayOf(element, y.ContainsNull)
 	b.Params[0], b.Params[1] = left, right
 	return left, right

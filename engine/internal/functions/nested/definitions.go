@@ -10,7 +10,7 @@ const many = expr.Unbounded
 
 // Arrays defines the functions of arrays.
 func Arrays() []define.Definition {
-	searched := func(b *binder) types.DataType { return b.search() }
+	searched := func(b *binder) types.DataType { return b.search(b.tightest) }
 	compared := func(b *binder) types.DataType { return b.comparableArray(0) }
 	withoutNulls := func(b *binder) types.DataType { return arrayOf(b.array(0).Element, false) }
 	return []define.Definition{

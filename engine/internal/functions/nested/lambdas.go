@@ -275,7 +275,7 @@ func zipWith(b *batch) (*column.Vector, error) {
 
 func keyAndTwoValues(b *binder, _, _ int) []types.StructField {
 	left, right := b.mapAt(0), b.mapAt(1)
-	key := b.meeting(left.Key, right.Key, "MAP_ZIP_WITH_DIFF_TYPES")
+	key := b.widest(left.Key, right.Key, "MAP_ZIP_WITH_DIFF_TYPES")
 	b.Params[0] = &types.MapType{Key: key, Value: left.Value, ValueContainsNull: left.ValueContainsNull}
 	b.Params[1] = &types.MapType{Key: key, Value: right.Value, ValueContainsNull: right.ValueContainsNull}
 	return []types.StructField{field("", key, false), field("", left.Value, true), field("", right.Value, true)}
@@ -295,7 +295,7 @@ func mapZipWith(b *batch) (*column.Vector, error) {
 	// For each of allKeys, the entry on either side that has it.
 	inLeft, inRight := b.s.Sequence(0, allKeys.Len), b.s.Sequence(-int(split), allKeys.Len-int(split))
 	seen := set{elements: allKeys}
-	spans, positions, err := layout(b, func(positions []int32, row int) ([]int32, error) {
+	spans, positions, err := layout(b, column.Alloc[int32](b.s, allKeys.Len)[:0], func(positions []int32, row int) ([]int32, error) {
 		seen.reset(left.Spans[row])
 		others := column.Span{Start: split + right.Spans[row].Start, Len: right.Spans[row].Len}
 		return appendIf(appendSpan(positions, left.Spans[row]), others, func(at int32) bool {

@@ -31,32 +31,60 @@ func sequenceType(b *binder) types.DataType {
 }
 
 func sequence(b *batch) (*column.Vector, error) {
-	element, appendRow := b.args[0].Type, b.appendIntegers
+	element, fill := b.args[0].Type, b.integerSteps
 	if element.Kind().IsDatetime() {
-		appendRow = b.appendTimes
+		fill = b.timeSteps
 	}
-	spans, values, err := layout(b, appendRow)
+	// Counting first refuses a batch that is too large before any of it is built.
+	total := 0
+	err := b.each(func(row int) error {
+		steps, err := b.countSteps(row)
+		total += int(steps) + 1
+		return cmp.Or(err, column.CheckElements(total))
+	})
 	if err != nil {
 		return nil, err
 	}
-	return b.list(spans, column.Of(element, values, nil, b.s)), nil
+	spans, values, err := layout(b, column.Alloc[int64](b.s, total)[:0], fill)
+	return b.list(spans, column.Of(element, values, nil, b.s)), err
 }
 
-func (b *batch) appendIntegers(values []int64, row int) ([]int64, error) {
-	start, stop := b.args[0].IntAt(row), b.args[1].IntAt(row)
-	step := int64(cmp.Compare(stop, start))
-	if len(b.args) == 3 {
-		step = b.args[2].IntAt(row)
+// course gives a row's start, stop and step as integers. For times they are microseconds,
+// and a month is as short as one can be, so that no more steps fit than this suggests.
+func (b *batch) course(row int) (start, stop, step int64) {
+	start, stop = b.args[0].IntAt(row)*b.unit(), b.args[1].IntAt(row)*b.unit()
+	switch {
+	case b.args[0].Type.Kind().IsDatetime():
+		by := b.step(row)
+		return start, stop, (28*int64(by.Months)+int64(by.Days))*types.MicrosPerDay + by.Microseconds
+	case len(b.args) == 3:
+		return start, stop, b.args[2].IntAt(row)
 	}
-	steps, err := b.countSteps(start, stop, step, len(values), row)
-	for i := int64(0); err == nil && i <= steps; i++ {
+	return start, stop, int64(cmp.Compare(stop, start))
+}
+
+func (b *batch) unit() int64 {
+	if b.args[0].Type == types.Date {
+		return types.MicrosPerDay
+	}
+	return 1
+}
+
+func (b *batch) integerSteps(values []int64, row int) ([]int64, error) {
+	start, _, step := b.course(row)
+	steps, err := b.countSteps(row)
+	for i := range steps + 1 {
 		values = append(values, start+i*step)
 	}
 	return values, err
 }
 
-// countSteps returns how many steps fit from start to stop, if they lead there and the batch has room.
-func (b *batch) countSteps(start, stop, step int64, used, row int) (int64, error) {
+// countSteps returns how many steps fit from a row's start to its stop, if they lead there.
+func (b *batch) countSteps(row int) (int64, error) {
+	start, stop, step := b.course(row)
+	if len(b.args) == 3 && max(step, -step) < b.unit() && b.unit() > 1 {
+		return 0, sqlerr.New("INVALID_PARAMETER_VALUE.STEP", "The step of a sequence of dates must be at least a day.")
+	}
 	if start == stop {
 		return 0, nil
 	}
@@ -73,7 +101,7 @@ func (b *batch) countSteps(start, stop, step int64, used, row int) (int64, error
 	if distance/stride >= math.MaxInt32 {
 		return 0, sqlerr.New("COLLECTION_SIZE_LIMIT_EXCEEDED.PARAMETER", "A sequence cannot have more than %d elements.", math.MaxInt32)
 	}
-	return int64(distance / stride), column.CheckElements(used + int(distance/stride))
+	return int64(distance / stride), nil
 }
 
 // step gives the interval between a row's times, which is a day unless the call says.
@@ -90,22 +118,12 @@ func (b *batch) step(row int) types.Interval {
 	return types.UnpackInterval(b.args[2].Int128At(row))
 }
 
-// appendTimes adds multiples of the step to the start, so that a short month does not shorten the later ones.
-func (b *batch) appendTimes(values []int64, row int) ([]int64, error) {
-	step, zone, unit := b.step(row), time.UTC, int64(1)
-	switch b.args[0].Type {
-	case types.Timestamp:
+// timeSteps adds multiples of the step to the start, so that a short month does not shorten the later ones.
+func (b *batch) timeSteps(values []int64, row int) ([]int64, error) {
+	start, stop, _ := b.course(row)
+	step, zone := b.step(row), time.UTC
+	if b.args[0].Type == types.Timestamp {
 		zone = b.env.TimeZone
-	case types.Date:
-		if unit = types.MicrosPerDay; step.Months == 0 && step.Days == 0 && len(b.args) == 3 {
-			return nil, sqlerr.New("INVALID_PARAMETER_VALUE.STEP", "The step of a sequence of dates must be at least a day.")
-		}
-	}
-	start, stop := b.args[0].IntAt(row)*unit, b.args[1].IntAt(row)*unit
-	// With the shortest months, this gives the direction and about the most steps.
-	stride := (28*int64(step.Months)+int64(step.Days))*types.MicrosPerDay + step.Microseconds
-	if _, err := b.countSteps(start, stop, stride, len(values), row); err != nil {
-		return nil, err
 	}
 	values = append(values, b.args[0].IntAt(row))
 	for i := int32(1); start != stop; i++ {
@@ -114,7 +132,7 @@ func (b *batch) appendTimes(values []int64, row int) ([]int64, error) {
 		if !ok || next < min(start, stop) || next > max(start, stop) {
 			break
 		}
-		values = append(values, calendar.FloorDiv(next, unit))
+		values = append(values, calendar.FloorDiv(next, b.unit()))
 	}
 	return values, nil
 }

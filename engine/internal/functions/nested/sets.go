@@ -1,6 +1,8 @@
 package nested
 
 import (
+	"math"
+
 	"gospark/engine/internal/column"
 	"gospark/plans/types"
 )
@@ -14,6 +16,21 @@ type set struct {
 	members  []int32
 	hashed   map[string]int32
 	key      []byte
+}
+
+// setOf returns an empty set for a pool's elements. As in Spark, it tells -0.0 from 0.0, which a map's keys do not.
+func (b *batch) setOf(p pool) set {
+	elements := p.children[0]
+	if elements.Class() != column.Floats {
+		return set{elements: elements}
+	}
+	keys := column.Alloc[int64](b.s, elements.Len)
+	for i, value := range elements.Float64s(b.s) {
+		if keys[i] = int64(math.Float64bits(value)); math.IsNaN(value) {
+			keys[i] = math.MaxInt64
+		}
+	}
+	return set{elements: column.Of(types.Long, keys, elements.Valid, b.s)}
 }
 
 // reset leaves the elements in span as the only members.
@@ -69,7 +86,7 @@ func unionType(b *binder) types.DataType {
 // union gives the distinct elements of all its arguments.
 func union(b *batch) (*column.Vector, error) {
 	p := b.pooled(len(b.args))
-	seen := set{elements: p.children[0]}
+	seen := b.setOf(p)
 	return b.pick(p.children, func(positions []int32, row int) ([]int32, error) {
 		seen.reset(column.Span{})
 		for _, spans := range p.spans {
@@ -86,7 +103,7 @@ func exceptType(b *binder) types.DataType {
 
 func except(b *batch) (*column.Vector, error) {
 	p := b.pooled(2)
-	seen := set{elements: p.children[0]}
+	seen := b.setOf(p)
 	return b.pick(p.children, func(positions []int32, row int) ([]int32, error) {
 		seen.reset(p.spans[1][row])
 		return appendIf(positions, p.spans[0][row], seen.add), nil
@@ -100,7 +117,8 @@ func intersectType(b *binder) types.DataType {
 
 func intersect(b *batch) (*column.Vector, error) {
 	p := b.pooled(2)
-	seen, right := set{elements: p.children[0]}, set{elements: p.children[0]}
+	seen := b.setOf(p)
+	right := seen
 	return b.pick(p.children, func(positions []int32, row int) ([]int32, error) {
 		seen.reset(column.Span{})
 		right.reset(p.spans[1][row])
@@ -117,7 +135,7 @@ func overlapType(b *binder) types.DataType {
 func overlap(b *batch) (*column.Vector, error) {
 	p := b.pooled(2)
 	elements := p.children[0]
-	others := set{elements: elements}
+	others := b.setOf(p)
 	return b.test(func(row int) (found, known bool) {
 		left, right := p.spans[0][row], p.spans[1][row]
 		others.reset(right)
