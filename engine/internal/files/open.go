@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"gospark/engine/internal/files/arrow"
 	"gospark/engine/internal/files/csv"
 	"gospark/engine/internal/files/format"
 	"gospark/engine/internal/files/json"
@@ -49,6 +50,8 @@ func findFormat(name string) (fileFormat, error) {
 		return fileFormat{"json", json.Open, json.NewEncoder}, nil
 	case "text":
 		return fileFormat{"text", text.Open, text.NewEncoder}, nil
+	case "arrow", "ipc", "feather":
+		return fileFormat{"arrow", arrow.Open, arrow.NewEncoder}, nil
 	case "orc", "avro", "xml", "jdbc", "binaryfile", "delta", "iceberg":
 		return fileFormat{}, sqlerr.Unsupported("the format %s", name)
 	}

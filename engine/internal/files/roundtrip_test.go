@@ -30,6 +30,8 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 		{"parquet", "compression=gzip", "", flat},
 		{"parquet", "compression=lz4", "", flat},
 		{"parquet", "compression=brotli", "", flat},
+		{"arrow", "", "", all},
+		{"arrow", "compression=zstd", "", flat},
 		{"json", "", "", all},
 		{"json", "ignoreNullFields=false compression=gzip", "", all},
 		{"csv", "", "", flat},

@@ -21,8 +21,8 @@ type Binding struct {
 	Convert Conversion
 }
 
-// Bind finds each wanted column among a file's by name. A file's column may have a narrower type.
-func Bind(file storage.File, stored, wanted []types.StructField, caseSensitive bool) ([]Binding, error) {
+// bind finds each wanted column among a file's by name. A file's column may have a narrower type.
+func bind(file storage.File, stored, wanted []types.StructField, caseSensitive bool) ([]Binding, error) {
 	bindings := make([]Binding, len(wanted))
 	for i, field := range wanted {
 		at := i
@@ -137,21 +137,34 @@ func conformNested(from, to types.DataType, caseSensitive bool) Conversion {
 	}
 }
 
-// MergeSchemas returns the columns of all files, or of the first alone unless merge is set.
-func MergeSchemas(input Input, merge bool, schemaOf func(file int) *types.StructType) (*types.StructType, error) {
-	merged := schemaOf(0)
-	for i := 1; merge && i < len(input.Files); i++ {
-		if types.Identical(merged, schemaOf(i)) {
+// Unify returns the schema of files that each have their own: the input's, or else
+// the columns of all files, or of the first unless merge is set. It sets each file's bindings.
+func Unify(input Input, format string, merge bool, file func(i int) (*types.StructType, *[]Binding)) (*types.StructType, error) {
+	schema := input.Schema
+	for i := 0; input.Schema == nil && i < len(input.Files) && (merge || i == 0); i++ {
+		own, _ := file(i)
+		if schema == nil || types.Identical(schema, own) {
+			schema = own
 			continue
 		}
-		wider, ok := mergeTypes(merged, schemaOf(i), input.Settings.CaseSensitive).(*types.StructType)
+		wider, ok := mergeTypes(schema, own, input.Settings.CaseSensitive).(*types.StructType)
 		if !ok {
 			return nil, sqlerr.New("CANNOT_MERGE_SCHEMAS", "Failed merging schemas: %s has %s, but the files before it have %s.",
-				input.Files[i].Path, schemaOf(i).SimpleString(), merged.SimpleString())
+				input.Files[i].Path, own.SimpleString(), schema.SimpleString())
 		}
-		merged = wider
+		schema = wider
 	}
-	return merged, nil
+	if schema == nil {
+		return nil, CannotInfer(format)
+	}
+	for i, stored := range input.Files {
+		own, bindings := file(i)
+		var err error
+		if *bindings, err = bind(stored, own.Fields, schema.Fields, input.Settings.CaseSensitive); err != nil {
+			return nil, err
+		}
+	}
+	return schema, nil
 }
 
 // mergeTypes returns a type that holds every value of both, or nil.

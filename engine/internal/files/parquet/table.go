@@ -29,7 +29,7 @@ func Open(ctx context.Context, input format.Input) (format.Table, error) {
 	if err := input.Options.Finish(); err != nil {
 		return nil, err
 	}
-	t := &table{schema: input.Schema, footers: make([]*footer, len(input.Files))}
+	t := &table{footers: make([]*footer, len(input.Files))}
 	t.statistics = sync.OnceValue(t.estimate)
 	err := format.Parallel(ctx, len(input.Files), input.Settings, func(i int) (err error) {
 		t.footers[i], err = readFooter(input.Files[i])
@@ -38,20 +38,10 @@ func Open(ctx context.Context, input format.Input) (format.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.schema == nil {
-		if len(input.Files) == 0 {
-			return nil, format.CannotInfer("Parquet")
-		}
-		if t.schema, err = format.MergeSchemas(input, merge, func(i int) *types.StructType { return t.footers[i].schema }); err != nil {
-			return nil, err
-		}
-	}
-	for _, f := range t.footers {
-		if f.bindings, err = format.Bind(f.file, f.schema.Fields, t.schema.Fields, input.Settings.CaseSensitive); err != nil {
-			return nil, err
-		}
-	}
-	return t, nil
+	t.schema, err = format.Unify(input, "Parquet", merge, func(i int) (*types.StructType, *[]format.Binding) {
+		return t.footers[i].schema, &t.footers[i].bindings
+	})
+	return t, err
 }
 
 func (t *table) Schema() *types.StructType      { return t.schema }
