@@ -55,6 +55,7 @@ func batches() []batch {
 			collapse, simplify, merge,
 			{"SimplifyOuterJoins", simplifyOuterJoins, false},
 			push, trivial, propagate,
+			{"RemoveDistincts", downward(removeDistincts), false},
 			{"MergeUnions", upward(mergeUnions), false},
 			{"PushLimits", downward(pushLimits), false},
 			{"RemoveSorts", downward(removeSorts), false},
@@ -93,5 +94,5 @@ var sparkNames = map[string]string{
 	"NullPropagation": "PropagateNulls", "PropagateEmptyRelation": "PropagateEmptyRelations",
 	"PruneFilters": "RemoveTrivialFilters", "PushDownLeftSemiAntiJoin": "PushSemiJoins",
 	"PushDownPredicates": "PushFilters", "PushExtraPredicateThroughJoin": "DeriveFilters",
-	"ReorderJoin": "ReorderJoins", "UnwrapCastInBinaryComparison": "UnwrapCasts",
+	"RemoveRedundantAggregates": "RemoveDistincts", "ReorderJoin": "ReorderJoins", "UnwrapCastInBinaryComparison": "UnwrapCasts",
 }

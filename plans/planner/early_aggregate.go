@@ -55,15 +55,14 @@ func (p *planner) startEarly(node *logical.Aggregate, functions aggregateFunctio
 	return best.restore(bestStep), true
 }
 
-// mustStayOnTop is true of a function that depends on order, or that could fail on rows which a join would drop.
+// mustStayOnTop is true of a function that depends on order, or whose state may be large.
 func mustStayOnTop(f physical.AggregateFunction) bool {
-	switch f.Call.Function.Name() {
-	case "sum":
-		return f.Call.Args[0].Type() == types.Long
-	case "count", "avg", "min", "max":
-		return false
-	}
-	return true
+	return !slices.Contains([]string{"count", "sum", "avg", "min", "max"}, f.Call.Function.Name())
+}
+
+// mayFail is true of a function that must not meet the rows which a join drops.
+func mayFail(f physical.AggregateFunction) bool {
+	return expr.MayFail(f.Call) || f.Call.Function.Name() == "sum" && f.Call.Args[0].Type() == types.Long
 }
 
 func statesOf(functions aggregateFunctions) []expr.Expr {
@@ -122,7 +121,7 @@ func (from *earlyStart) below(input logical.Plan, reads []expr.Expr, columns []*
 			}
 			return nil
 		})
-		if !available.Covers(call) || expr.MayFail(call) || expr.Volatile(call) || expr.Contains[*expr.Subquery](call) {
+		if !available.Covers(call) || expr.Volatile(call) || expr.Contains[*expr.Subquery](call) {
 			return nil
 		}
 		next.functions[i].Call = call.(*expr.AggregateCall)
@@ -153,7 +152,7 @@ func (p *planner) belowJoin(from *earlyStart, node *logical.Join) *earlyStart {
 	if node.Type <= logical.FullOuter && p.estimator.Rows(node.Right) > p.estimator.Rows(node.Left) {
 		side, padding = 1, logical.LeftOuter
 	}
-	if node.Type == padding || node.Type == logical.FullOuter {
+	if node.Type == padding || node.Type == logical.FullOuter || slices.ContainsFunc(from.functions, mayFail) {
 		return nil
 	}
 	sides := node.Children()
