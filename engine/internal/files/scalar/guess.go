@@ -58,16 +58,33 @@ func (g *Guess) Merge(other Guess) {
 
 // AddAll takes values into account.
 func (g *Guess) AddAll(texts []string, style *Style) {
-	previous := ""
+	usual := !style.fixedNumbers && style.date == nil && style.timestamp == nil
 	for _, text := range texts {
-		if g.IsText() {
+		if usual && g.isNothingNew(text) {
+			continue
+		}
+		if g.Add(text, style); g.IsText() {
 			return
 		}
-		if text != previous {
-			g.Add(text, style)
-		}
-		previous = text
 	}
+}
+
+// isNothingNew is a quick test for a value that is like those before it.
+func (g *Guess) isNothingNew(text string) bool {
+	switch fits := asAnything &^ g.ruledOut; {
+	case fits == asAnyDate|asAnyTime:
+		_, ok := isoDate(text)
+		return ok
+	case fits&^asAnyNumber != 0 || len(text) > exactDigits:
+		return false
+	}
+	value, scale, ok := shortNumber(text)
+	if digits := unsigned(text); !ok || len(digits) > 1 && digits[0] == '0' && digits[1] != '.' {
+		return false
+	} else if scale >= 0 {
+		return g.clearPoint && g.ruledOut&(asLong|asCommaDouble) == asLong|asCommaDouble
+	}
+	return g.ruledOut&asInt != 0 || value == int64(int32(value))
 }
 
 // Add takes a value into account. A blank one says nothing.

@@ -1,7 +1,9 @@
 package scalar
 
 import (
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -20,6 +22,9 @@ var powers = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e
 
 // shortNumber reads the usual spelling, such as -12.50, if it has at most 18 digits. scale is -1 without a point.
 func shortNumber(text string) (unscaled int64, scale int, ok bool) {
+	if n := len(text); n >= 4 && n <= 8 && text[0] != '-' {
+		return wordNumber(text)
+	}
 	negative := len(text) > 1 && text[0] == '-'
 	if negative {
 		text = text[1:]
@@ -41,6 +46,28 @@ func shortNumber(text string) (unscaled int64, scale int, ok bool) {
 		scale = len(text) - 1 - point
 	}
 	return unscaled, scale, uint(len(text)-1) < int64Digits
+}
+
+// wordNumber is shortNumber for four to eight bytes without a sign. It takes them
+// as one word, since a loop over them would mispredict its end at most values.
+func wordNumber(text string) (unscaled int64, scale int, ok bool) {
+	const zeros, ones = 0x30303030, 0x0101010101010101
+	n := len(text)
+	head, tail := binary.LittleEndian.Uint32([]byte(text[:4])), binary.LittleEndian.Uint32([]byte(text[n-4:]))
+	digits := uint64(head^zeros)<<(8*uint(8-n)&63) | uint64(tail^zeros)<<32
+	if others := (digits | (digits + ones*(0x80-10))) & (ones * 0x80); others == 0 {
+		scale = -1
+	} else {
+		point := uint(bits.TrailingZeros64(others)) &^ 7 & 63
+		if others&(others-1) != 0 || byte(digits>>point) != '.'^'0' {
+			return 0, 0, false
+		}
+		before := uint64(1)<<point - 1
+		digits, scale = digits&before<<8|digits&^(before<<8|0xFF), 7-int(point/8)
+	}
+	digits = (digits*10 + digits>>8) & 0x00FF00FF00FF00FF
+	digits = (digits*100 + digits>>16) & 0x0000FFFF0000FFFF
+	return int64(uint32(digits*10000 + digits>>32)), scale, true
 }
 
 func isDigits(text string) bool {
