@@ -105,7 +105,7 @@ func newRecorder(script *Script, path string, console Frontend) (*recorder, erro
 func (r *recorder) newRecord(cell *ScriptCell) *notebookCell {
 	source, _ := json.Marshal(cell.Source)
 	metadata, _ := json.Marshal(object{"tags": append([]string{}, cell.tags...)})
-	cell.record = &notebookCell{Type: "code", Source: source, Metadata: metadata}
+	cell.record = &notebookCell{Type: "code", Source: source, Metadata: metadata, Outputs: []object{}}
 	if r.notebook.Minor >= 5 {
 		cell.record.ID = rand.Text()
 	}
