@@ -6,7 +6,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 TOOLS := $(CURDIR)/.tools
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
-DIST = gospark-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
+DIST = gospark-$(VERSION)-$(subst $() ,-,$(shell GOTOOLCHAIN=$(GOTOOLCHAIN) go env GOOS GOARCH))
 
 # Every Go command takes the same flags, so that all share one build cache.
 export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath

@@ -129,8 +129,8 @@ class TestCase(unittest.TestCase):
         self.addCleanup(manager.shutdown_kernel)
         return manager, self.connect(manager)
 
-    def connect(self, manager, **settings):
-        client = manager.client(**settings)
+    def connect(self, manager):
+        client = manager.client()
         client.start_channels()
         self.addCleanup(client.stop_channels)
         client.wait_for_ready(timeout=PATIENCE)

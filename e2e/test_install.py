@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import unittest
 from unittest import mock
 
 import support
@@ -35,6 +36,7 @@ class Install(support.TestCase):
         run(prefix / "bin" / "gospark-kernel", "install", "--prefix", prefix)
         self.check_installation(prefix)
 
+    @unittest.skipUnless((support.ROOT / ".git").exists(), "this is not a git checkout")
     def test_from_a_clone(self):
         clone, prefix = self.folder() / "clone", self.folder() / "my tools"
         run("git", "clone", "--quiet", support.ROOT.as_uri(), clone)

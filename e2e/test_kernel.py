@@ -79,6 +79,14 @@ class Transports(support.TestCase):
         self.assertEqual((result["parent_header"]["msg_id"], result["content"]["data"]), (request, {"text/plain": "7"}))
         self.expect(again, "x", "7")
 
+    def test_two_clients_with_one_identity_each_get_their_replies(self):
+        manager, first = self.start_kernel()
+        second = self.connect(manager)
+        self.expect(first, "x := 7", "")
+        self.expect(second, "x", "7")
+        second.stop_channels()
+        self.expect(first, "x", "7")
+
     def test_forged_replayed_and_malformed_messages_run_nothing(self):
         manager, client = self.start_kernel()
         self.expect(client, "runs := 0", "")

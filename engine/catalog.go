@@ -7,6 +7,7 @@ import (
 	"gospark/plans/logical"
 	"gospark/plans/parser"
 	"gospark/plans/sqlerr"
+	"gospark/plans/types"
 )
 
 // command runs a command, and gives its rows.
@@ -57,8 +58,17 @@ type NameInfo struct{ Name string }
 
 func tableName(name string) []string { return must(parser.TableName(name)) }
 
+// listing runs no job for rows that are at hand, since completion asks at every Tab.
+func (c Catalog) listing(command logical.Command) [][]types.Value {
+	plan := must(c.session.engine().Run(c.session.context(), command))
+	if local, ok := plan.(*logical.LocalRelation); ok {
+		return local.Rows
+	}
+	return c.session.newDataFrame(plan).values("collect")
+}
+
 func (c Catalog) names(command logical.Command) []NameInfo {
-	return mapSlice(c.session.command(command).Collect(), func(row Row) NameInfo { return NameInfo{row.GetString(0)} })
+	return mapSlice(c.listing(command), func(row []types.Value) NameInfo { return NameInfo{row[0].(string)} })
 }
 
 // CurrentCatalog is always "spark_catalog".
@@ -88,9 +98,9 @@ func (c Catalog) DatabaseExists(name string) bool {
 // ListTables lists the temporary views. A database ("global_temp" adds the global views) and a pattern may be given.
 func (c Catalog) ListTables(databaseAndPattern ...any) []TableInfo {
 	args := trailing("ListTables", databaseAndPattern, 2)
-	rows := c.session.command(&logical.ShowTables{Database: keyword(args, 0, ""), Pattern: keyword(args, 1, "")}).Collect()
-	return mapSlice(rows, func(row Row) TableInfo {
-		return TableInfo{Database: row.GetString(0), Name: row.GetString(1), IsTemporary: row.GetBoolean(2)}
+	rows := c.listing(&logical.ShowTables{Database: keyword(args, 0, ""), Pattern: keyword(args, 1, "")})
+	return mapSlice(rows, func(row []types.Value) TableInfo {
+		return TableInfo{Database: row[0].(string), Name: row[1].(string), IsTemporary: row[2].(bool)}
 	})
 }
 

@@ -68,6 +68,9 @@ func failureOfCell(err *interp.Error) *Failure {
 		f.Name, f.Message = sparkError.Condition, shorten(sparkError.Error(), shownErrorBytes)
 	case err.Kind == interp.CompileError:
 		f.Name = "CompileError"
+		if f.Message == "undefined: sc" {
+			f.Message += " (the SparkContext and RDDs are not supported)"
+		}
 	case err.Kind == interp.Panicked:
 		f.Name, f.Message = "Panic", "panic: "+f.Message
 	case err.Kind == interp.Exited:
@@ -100,13 +103,13 @@ func (f *Failure) Lines(colour bool) []string {
 }
 
 func (f *Failure) ownLines(paint func(style, text string) string) []string {
-	const red, cyan = "31", "36"
+	const red, bold = "1;31", "1"
 	lines := strings.Split(strings.TrimRight(f.Message, "\n"), "\n")
 	lines[0] = paint(red, lines[0])
 	if len(f.Trace) == 1 && f.Trace[0].Column > 0 && f.Trace[0].Function == "" {
 		at := f.Trace[0]
 		text, caret := excerpt(at)
-		lines[0] = paint(cyan, fmt.Sprintf("%s:%d:%d: ", at.Cell, at.Line, at.Column)) + lines[0]
+		lines[0] = paint(bold, fmt.Sprintf("%s:%d:%d: ", at.Cell, at.Line, at.Column)) + lines[0]
 		return append(lines, "    "+text, "    "+strings.Repeat(" ", caret)+paint(red, "^"))
 	}
 	// Recursion repeats a line.
@@ -123,7 +126,7 @@ func (f *Failure) ownLines(paint func(style, text string) string) []string {
 			place += ", in " + at.Function
 		}
 		text, _ := excerpt(at)
-		lines = append(lines, "  at "+paint(cyan, place), "    "+text)
+		lines = append(lines, "  at "+paint(bold, place), "    "+text)
 	}
 	return lines
 }

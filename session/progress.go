@@ -69,12 +69,13 @@ func (p *progress) update(stage host.StageProgress, now time.Time) {
 func (p *progress) bars(now time.Time) string {
 	var lines []string
 	for _, s := range p.running {
-		if now.Sub(p.started[s.Job]) < progressDelay || len(lines) == maxBars {
+		elapsed := now.Sub(p.started[s.Job])
+		if elapsed < progressDelay || len(lines) == maxBars {
 			continue
 		}
 		filled := min(barWidth*s.Completed/max(s.Tasks, 1), barWidth)
-		lines = append(lines, fmt.Sprintf("Job %d, stage %d [%-*s] %d/%d tasks",
-			s.Job, s.Stage, barWidth, strings.Repeat("=", filled), s.Completed, s.Tasks))
+		lines = append(lines, fmt.Sprintf("Job %d, stage %d [%-*s] %d/%d tasks, %s",
+			s.Job, s.Stage, barWidth, strings.Repeat("=", filled), s.Completed, s.Tasks, elapsed.Round(time.Second)))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -36,8 +36,6 @@ func summarize(value any) string {
 	switch v := reflect.ValueOf(value); v.Kind() {
 	case reflect.String:
 		return strconv.Quote(shorten(v.String(), summaryBytes))
-	case reflect.Func:
-		return "func"
 	case reflect.Slice, reflect.Map:
 		if v.Len() > summaryElements {
 			return fmt.Sprintf("%d elements", v.Len())

@@ -139,7 +139,11 @@ func (s *Session) during(ctx context.Context, front Frontend, work func(context.
 
 // runCell runs a cell's parts in turn, once it knows all of its magics.
 func (s *Session) runCell(ctx context.Context, cell Cell) (result Bundle, err error) {
-	parts := NewDraft(strings.TrimPrefix(cell.Source, "\uFEFF")).parts
+	source := strings.TrimPrefix(cell.Source, "\uFEFF")
+	if name, asks := strings.CutSuffix(strings.TrimSpace(source), "?"); asks && !strings.ContainsAny(name, " \n!/") {
+		source = "%help " + name
+	}
+	parts := NewDraft(source).parts
 	calls := make([]call, 0, len(parts))
 	for _, p := range slices.DeleteFunc(parts, (*part).blank) {
 		c, err := newCall(cell, p)

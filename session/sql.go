@@ -5,14 +5,16 @@ import (
 	"errors"
 	"go/token"
 	"math"
+	"slices"
 	"strings"
+	"unicode"
 
 	"gospark/engine"
 	"gospark/interp"
 )
 
-// sqlFileRows bounds each result of a .sql file, whose table is built in memory.
-const sqlFileRows = 10_000
+// wholeResultRows bounds a table that is shown whole, since it is built in memory.
+const wholeResultRows = 10_000
 
 // runSQLCell is %%sql.
 func (s *Session) runSQLCell(ctx context.Context, c call) (result Bundle, err error) {
@@ -34,7 +36,7 @@ func (s *Session) runSQLCell(ctx context.Context, c call) (result Bundle, err er
 		var shown Bundle
 		err := s.runStatement(ctx, script, statement, func(rows engine.DataFrame) {
 			if df = rows; !keep && len(df.Columns()) > 0 {
-				shown = df.MIMEBundle()
+				shown = sqlResult(statement, df)
 			}
 		})
 		if err != nil {
@@ -47,11 +49,31 @@ func (s *Session) runSQLCell(ctx context.Context, c call) (result Bundle, err er
 	return result, nil
 }
 
+// sqlResult shows a query's first rows, and all that a statement such as DESCRIBE says.
+func sqlResult(statement engine.SQLStatement, df engine.DataFrame) Bundle {
+	if slices.Contains([]string{"explain", "set", "show", "describe", "desc"}, keywordOf(statement)) {
+		return plain(wholeResult(statement, df))
+	}
+	return df.MIMEBundle()
+}
+
+func wholeResult(statement engine.SQLStatement, df engine.DataFrame) string {
+	if keywordOf(statement) == "explain" {
+		return df.Collect()[0].GetString(0)
+	}
+	return df.ShowString(wholeResultRows, math.MaxInt32)
+}
+
+func keywordOf(statement engine.SQLStatement) string {
+	rest := strings.TrimLeftFunc(statement.Text, unicode.IsLetter)
+	return strings.ToLower(strings.TrimSuffix(statement.Text, rest))
+}
+
 func (s *Session) runSQLFile(ctx context.Context, script Cell) error {
 	for _, statement := range engine.SplitSQL(script.Source) {
 		err := s.runStatement(ctx, script, statement, func(df engine.DataFrame) {
 			if len(df.Columns()) > 0 {
-				df.Show(sqlFileRows, math.MaxInt32)
+				s.out.Text(wholeResult(statement, df) + "\n")
 			}
 		})
 		if err != nil {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
+	"gospark/engine"
 	"gospark/engine/host"
 )
 
@@ -57,10 +59,25 @@ func formatValue(v reflect.Value) string {
 		first := strings.TrimSuffix(formatValue(v.Slice(0, shownElements)), "]")
 		return fmt.Sprintf("%s …] (%d elements)", first, v.Len())
 	}
+	if isOpaque(v) {
+		return fmt.Sprintf("<%s>", v.Type())
+	}
 	if containsItself(v, 0) {
-		return fmt.Sprintf("(a %s that contains itself)", v.Type())
+		return fmt.Sprintf("<%s that contains itself>", v.Type())
 	}
 	return fmt.Sprintf("%v", v.Interface())
+}
+
+// isOpaque reports whether fmt would show only addresses, as for a func or a DataFrameWriter.
+func isOpaque(v reflect.Value) bool {
+	if formatsItself(v) {
+		return false
+	}
+	if v = reflect.Indirect(v); v.Kind() == reflect.Func {
+		return !v.IsNil()
+	}
+	return v.Kind() == reflect.Struct && v.Type().PkgPath() == reflect.TypeFor[engine.DataFrame]().PkgPath() &&
+		!slices.ContainsFunc(reflect.VisibleFields(v.Type()), reflect.StructField.IsExported)
 }
 
 func formatsItself(v reflect.Value) bool {

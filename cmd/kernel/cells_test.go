@@ -62,7 +62,7 @@ func expectationOf(source string) (e expectation) {
 }
 
 var (
-	firstLocation = regexp.MustCompile(`(?:^|  at )\x1b\[36mIn\[\d+\]:(\d+)`)
+	firstLocation = regexp.MustCompile(`(?:^|  at )\x1b\[1mIn\[\d+\]:(\d+)`)
 	ourFrames     = regexp.MustCompile(`goroutine \d+ \[|\.go:\d+ \+0x|yaegi`)
 )
 

@@ -76,6 +76,8 @@ func (a Assistant) describe(object types.Object) string {
 	case *types.Var:
 		if columns := a.Columns(object.Name()); columns != nil && !object.IsField() {
 			sections = append(sections, wrap("Columns:", columns))
+		} else {
+			inside = members(object.Type())
 		}
 	}
 	if matches := Matching(matchesOf(inside), ""); len(matches) > 0 {

@@ -25,6 +25,8 @@ const (
 type Peer struct {
 	wire *wire
 	conn *zmq4.Conn
+	// topics are its subscriptions, under its Socket's lock.
+	topics []string
 
 	mu      sync.Mutex
 	changed sync.Cond

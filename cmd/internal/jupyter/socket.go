@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"maps"
 	"net"
 	"os"
 	"slices"
@@ -26,10 +25,8 @@ type Socket struct {
 	channel  Channel
 	listener net.Listener
 
-	mu sync.Mutex
-	// peers holds each peer's subscriptions.
-	peers map[*Peer][]string
-	named map[string]*Peer
+	mu    sync.Mutex
+	peers []*Peer // oldest first
 }
 
 // Listen binds a channel. If its port is 0, it picks one and records it in c.
@@ -41,7 +38,7 @@ func Listen(c *Connection, channel Channel) (*Socket, error) {
 	if address, ok := listener.Addr().(*net.TCPAddr); ok {
 		*c.port(channel) = address.Port
 	}
-	return &Socket{channel: channel, listener: listener, peers: map[*Peer][]string{}, named: map[string]*Peer{}}, nil
+	return &Socket{channel: channel, listener: listener}, nil
 }
 
 func bind(network, address string) (net.Listener, error) {
@@ -110,20 +107,14 @@ func (p *Peer) identity() string { return p.conn.Peer.Meta["Identity"] }
 func (s *Socket) add(p *Peer) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.peers[p] = nil
-	if p.identity() != "" {
-		s.named[p.identity()] = p
-	}
+	s.peers = append(s.peers, p)
 }
 
 func (s *Socket) remove(p *Peer) {
 	p.Close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.peers, p)
-	if s.named[p.identity()] == p {
-		delete(s.named, p.identity())
-	}
+	s.peers = slices.DeleteFunc(s.peers, func(other *Peer) bool { return other == p })
 }
 
 // subscribe holds the lock while the new subscriber is greeted, so that the
@@ -135,9 +126,9 @@ func (s *Socket) subscribe(p *Peer, request []byte, greet func(*Peer, [][]byte))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	topic := request[1:]
-	s.peers[p] = slices.DeleteFunc(s.peers[p], func(old string) bool { return old == string(topic) })
+	p.topics = slices.DeleteFunc(p.topics, func(old string) bool { return old == string(topic) })
 	if request[0] == subscribeFlag {
-		s.peers[p] = append(s.peers[p], string(topic))
+		p.topics = append(p.topics, string(topic))
 		greet(p, [][]byte{topic})
 	}
 }
@@ -146,29 +137,34 @@ func (s *Socket) subscribe(p *Peer, request []byte, greet func(*Peer, [][]byte))
 func (s *Socket) Publish(frames [][]byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for p, topics := range s.peers {
-		if slices.ContainsFunc(topics, func(topic string) bool { return strings.HasPrefix(string(frames[0]), topic) }) {
+	for _, p := range s.peers {
+		if slices.ContainsFunc(p.topics, func(topic string) bool { return strings.HasPrefix(string(frames[0]), topic) }) {
 			p.Send(frames)
 		}
 	}
 }
 
-// Find returns this socket's newest connection with the client that other
-// belongs to, which may have reconnected or be on another channel; or nil.
+// Find returns other if it is connected here, else its client's newest
+// connection, as after a reconnect or from another channel, else nil.
 func (s *Socket) Find(other *Peer) *Peer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if _, here := s.peers[other]; here && other.identity() == "" {
+	if slices.Contains(s.peers, other) {
 		return other
 	}
-	return s.named[other.identity()]
+	for _, p := range slices.Backward(s.peers) {
+		if p.identity() != "" && p.identity() == other.identity() {
+			return p
+		}
+	}
+	return nil
 }
 
 // Close stops listening, and gives queued messages until the deadline to leave.
 func (s *Socket) Close(deadline time.Time) {
 	s.listener.Close()
 	s.mu.Lock()
-	peers := slices.Collect(maps.Keys(s.peers))
+	peers := slices.Clone(s.peers)
 	s.mu.Unlock()
 	for _, p := range peers {
 		p.Flush(deadline)

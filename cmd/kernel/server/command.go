@@ -65,6 +65,9 @@ func parseServe(flags *flag.FlagSet, args []string, logger *log.Logger) (func() 
 	if err := flags.Parse(args); err != nil {
 		return nil, err
 	}
+	if *file == "" && filepath.Ext(flags.Arg(0)) == ".json" {
+		*file = flags.Arg(0)
+	}
 	switch {
 	case *version:
 		return func() error { _, err := fmt.Println("gospark-kernel", session.Version); return err }, nil
