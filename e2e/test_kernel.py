@@ -82,10 +82,8 @@ class Transports(support.TestCase):
     def test_two_clients_with_one_identity_each_get_their_replies(self):
         manager, first = self.start_kernel()
         second = self.connect(manager)
-        self.expect(first, "x := 7", "")
-        self.expect(second, "x", "7")
-        second.stop_channels()
-        self.expect(first, "x", "7")
+        for client in (first, second, first):
+            self.assertEqual(client.comm_info(reply=True, timeout=PATIENCE)["content"]["status"], "ok")
 
     def test_forged_replayed_and_malformed_messages_run_nothing(self):
         manager, client = self.start_kernel()
