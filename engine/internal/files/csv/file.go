@@ -41,6 +41,9 @@ type file struct {
 	// quotedNulls says that in this file of one column "" is null, and the empty string has a space after it.
 	quotedNulls bool
 
+	// spaced says that the header has a space after each separator, which is then no part of a value either.
+	spaced bool
+
 	hasQuotes bool
 	rowBytes  float64
 
@@ -91,24 +94,34 @@ func (f *file) findLayout(block content.Block, expected int) error {
 		}
 		return content.ErrStop
 	}
-	first := s.rows[0]
+	return cmp.Or(f.takeFirstRow(s, text), content.ErrStop)
+}
+
+// takeFirstRow takes the file's width from the first row that is no title, and its names too if that is a header.
+func (f *file) takeFirstRow(s sample, text []byte) error {
+	titles := 0
 	if !f.part {
-		first = s.rows[f.options.countTitles(s)]
+		titles = f.options.countTitles(s)
 	}
+	first := s.rows[titles]
 	if line := text[first.start:first.end]; bytes.Count(line, []byte{0})*3 > len(line) && !f.part && s.separator != "\x00" {
 		return errors.New("it is full of zero bytes. If it is text, name its encoding with the option encoding, such as UTF-16LE")
 	}
 	f.width, f.rowBytes = len(first.fields), float64(s.rows[len(s.rows)-1].end)/float64(len(s.rows))
-	if f.options.header {
-		f.start += int64(first.end)
-		if bytes.HasPrefix(text[first.end-1:], []byte("\r\n")) {
-			f.start++
-		}
-		for _, name := range first.fields {
-			f.names = append(f.names, strings.Clone(name))
-		}
+	if !f.options.header {
+		return nil
 	}
-	return content.ErrStop
+	if f.start += int64(first.end); bytes.HasPrefix(text[first.end-1:], []byte("\r\n")) {
+		f.start++
+	}
+	if !f.part {
+		f.width -= s.padding(titles)
+		f.spaced = f.options.findSpaces && first.spaced > 0 && first.spaced >= f.width-1
+	}
+	for _, name := range first.fields[:f.width] {
+		f.names = append(f.names, strings.Clone(name))
+	}
+	return nil
 }
 
 // dialectFor returns the dialect of a part of the file. Without a backslash and a quote
@@ -154,7 +167,7 @@ func (f *file) countFlaws(ctx context.Context, stored io.ReaderAt, d dialect) (f
 
 func (f *file) countRagged(x *index) (ragged int) {
 	for record := range x.records() {
-		if x.width(record) != f.width && !x.isComment(record) && !x.isBare(record) {
+		if !x.fits(record, f.width) && !x.isComment(record) && !x.isBare(record) {
 			ragged++
 		}
 	}

@@ -74,6 +74,15 @@ func (x *index) gap(field int) int {
 	return len(x.separator)
 }
 
+// fits reports whether a record has that many fields, or more that are all empty.
+func (x *index) fits(record, width int) bool {
+	own := x.width(record)
+	for own > width && strings.TrimSpace(x.raw(record, own-1)) == "" {
+		own--
+	}
+	return own == width
+}
+
 // isBare reports whether a record has nothing but separators and spaces.
 func (x *index) isBare(record int) bool {
 	for field := range x.width(record) {

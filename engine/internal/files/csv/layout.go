@@ -24,9 +24,13 @@ type row struct {
 	// filled counts the fields that are not empty, and reach those up to the last such.
 	filled, reach int
 	// afterGap says that a blank line or bare separators come before the row.
-	afterGap   bool
+	afterGap bool
+	// spaced counts the fields that start with a space.
+	spaced     int
 	start, end int
 }
+
+func (r row) hasData() bool { return slices.ContainsFunc(r.fields, scalar.LooksLikeData) }
 
 // sample is the first rows of a file, read in one dialect.
 type sample struct {
@@ -54,6 +58,9 @@ func takeSample(text []byte, d dialect, last bool) sample {
 		}
 		for i := range x.width(record) {
 			field, quoted := d.unquote(x.raw(record, i), &scratch)
+			if strings.HasPrefix(x.raw(record, i), " ") {
+				r.spaced++
+			}
 			if !quoted {
 				field = strings.TrimSpace(field)
 				r.flawed = r.flawed || x.quoted && strings.HasSuffix(field, string(d.quote)) && strings.ContainsAny(field, candidates)
@@ -118,9 +125,8 @@ func (o *readOptions) fitsBetter(s, best sample, text string, expected int) bool
 // isTitledTable tells a table under a title from one column of text that has the separator in it.
 func (s sample) isTitledTable() bool {
 	first := slices.IndexFunc(s.rows, func(r row) bool { return len(r.fields) > 1 })
-	hasData := func(r row) bool { return slices.ContainsFunc(r.fields, scalar.LooksLikeData) }
 	return s.agreeing == len(s.rows)-first &&
-		(first > 1 || s.rows[first].afterGap || s.agreeing > 1 && !hasData(s.rows[first]) && hasData(s.rows[first+1]))
+		(first > 1 || s.rows[first].afterGap || s.agreeing > 1 && !s.rows[first].hasData() && s.rows[first+1].hasData())
 }
 
 // commasAreInValues reports whether every comma is between digits or before a space.
@@ -133,8 +139,8 @@ func commasAreInValues(text string) bool {
 	return true
 }
 
-// countTitles returns the number of rows above the header. They are passed over only if
-// each is sparse or set off by a gap, and if what follows them reads as names.
+// countTitles returns the number of rows above the header. They are passed over only if what
+// follows them reads as names, and if they could not be a header that lacks some names.
 func (o *readOptions) countTitles(s sample) int {
 	if !o.header || s.width < 2 {
 		return 0
@@ -145,18 +151,33 @@ func (o *readOptions) countTitles(s sample) int {
 			widest = max(widest, r.reach)
 		}
 	}
-	sparse := func(r row) bool { return r.reach <= max(1, widest/2) && r.reach < widest }
-	allSparse := true
+	// A header may leave the first columns, an index, without names.
+	sparse := func(r row) bool {
+		return r.filled <= max(1, widest/2) && r.filled < widest && (r.fields[0] != "" || r.reach < widest)
+	}
+	allSparse, allPlain := true, true
 	for i, r := range s.rows[:min(len(s.rows), maxTitleLines)] {
-		if len(r.fields) == s.width && !sparse(r) {
-			if (allSparse || r.afterGap) && r.filled >= r.reach-1 && !slices.ContainsFunc(r.fields, scalar.LooksLikeData) {
-				return i
-			}
-			return 0
+		if len(r.fields) != s.width || sparse(r) {
+			allSparse = allSparse && sparse(r)
+			allPlain = allPlain && sparse(r) && (len(r.fields) != s.width || r.reach == 1 && widest > 2)
+			continue
 		}
-		allSparse = allSparse && sparse(r)
+		aboveData := i+1 < len(s.rows) && s.rows[i+1].hasData()
+		if (allPlain || r.afterGap || allSparse && aboveData) && r.filled >= r.reach-1 && !r.hasData() {
+			return i
+		}
+		break
 	}
 	return 0
+}
+
+// padding returns how many columns at the end have neither a name nor a value: each line ends with a separator.
+func (s sample) padding(header int) int {
+	reach := 0
+	for _, r := range s.rows[header:] {
+		reach = max(reach, r.reach)
+	}
+	return max(0, len(s.rows[header].fields)-max(reach, 1))
 }
 
 // cutSeparatorLine takes off the first line with which Excel is told a file's separator.

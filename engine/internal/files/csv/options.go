@@ -87,7 +87,9 @@ type readOptions struct {
 	byPosition, byName bool
 	merge              bool
 	// whole is multiLine set to true: each file is read from start to end by one task.
-	whole      bool
+	whole bool
+	// findSpaces says that the user left it to us whether spaces after separators are dropped.
+	findSpaces bool
 	preferDate bool
 }
 
@@ -96,7 +98,7 @@ func newReadOptions(given *format.Options, settings conf.Settings) (*readOptions
 		options: newOptions(given, settings), Tolerance: format.NewTolerance(given), encoding: content.Encoding(given),
 		infer: given.Bool("inferSchema", false), merge: given.Bool("mergeSchema", false), preferDate: given.Bool("preferDate", true),
 		byPosition: given.Bool("enforceSchema", false), byName: !given.Bool("enforceSchema", true),
-		whole: given.Bool("multiLine", false),
+		whole: given.Bool("multiLine", false), findSpaces: given.Bool("ignoreLeadingWhiteSpace", true),
 	}
 	o.singleLine = !given.Bool("multiLine", true)
 	// These bound work that we need not bound.

@@ -108,25 +108,21 @@ func (r *records) shapeProblem(record int) (problem, cure string) {
 		return "a quote is not closed, or text follows the closing one, in " + format.Excerpt(r.line(record)),
 			"If quotes mean nothing in this file, set the option quote to the empty string."
 	}
-	width, expected := r.width(record), r.file.width
-	for width > expected && strings.TrimSpace(r.raw(record, width-1)) == "" {
-		width--
-	}
-	if width == expected {
+	if r.fits(record, r.file.width) {
 		return "", ""
 	}
 	cure = fmt.Sprintf("If %q is not the separator, set the option sep.", r.separator)
 	if !r.file.options.header {
 		cure += " If title lines come before a header, set the option header to true."
 	}
-	return fmt.Sprintf("the number of fields is %d, not %d, in %s", r.width(record), expected, format.Excerpt(r.line(record))), cure
+	return fmt.Sprintf("the number of fields is %d, not %d, in %s", r.width(record), r.file.width, format.Excerpt(r.line(record))), cure
 }
 
 // texts returns one field of each record, and which are not null.
 func (r *records) texts(field int) ([]string, column.Bitmap) {
 	texts, valid := r.scratch.Strings(len(r.numbers)), r.scratch.Bitmap(len(r.numbers), true)
 	o := r.file.options
-	if len(r.misshapen) > 0 || o.null != "" || o.empty != "" || o.trimLeft || o.trimRight || r.file.width == 1 {
+	if len(r.misshapen) > 0 || o.null != "" || o.empty != "" || o.trimLeft || o.trimRight || r.file.width == 1 || r.file.spaced {
 		for row, record := range r.numbers {
 			var present bool
 			if texts[row], present = r.value(int(record), field); !present {
@@ -157,6 +153,9 @@ func (r *records) value(record, field int) (text string, present bool) {
 	text, quoted := r.unquote(raw, &r.scratch)
 	switch {
 	case !quoted:
+		if r.file.spaced {
+			text = strings.TrimLeft(text, " ")
+		}
 		if text = o.trim(text); text == o.null || text == "" {
 			return "", false
 		}

@@ -31,6 +31,8 @@ type node struct {
 	signed bool
 	// ordered says that statistics are in the order of dataType.
 	ordered bool
+	// hybrid says that old dates are in the Julian calendar.
+	hybrid bool
 	// refusal is why the leaf cannot be read, if it cannot.
 	refusal error
 }

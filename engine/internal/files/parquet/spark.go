@@ -7,6 +7,8 @@ import (
 
 	meta "github.com/parquet-go/parquet-go/format"
 
+	"gospark/engine/internal/column"
+	"gospark/plans/sqlerr"
 	"gospark/plans/types"
 )
 
@@ -94,4 +96,38 @@ func (f *footer) markIntervals(leaves []*element) {
 			}
 		}
 	}
+}
+
+// The first day and instant that Spark's old hybrid calendar and the proleptic one agree on: 1582-10-15 and 1900-01-01.
+const (
+	firstCommonDay     = -141427
+	firstCommonInstant = -2208988800 * types.MicrosPerSecond
+)
+
+// markHybridCalendar notes the leaves that Spark wrote in the calendar of its versions before 3.
+func (f *footer) markHybridCalendar(corrected bool) {
+	version, fromSpark := f.metadata(sparkVersionKey)
+	_, legacy := f.metadata("org.apache.spark.legacyDateTime")
+	_, legacyInt96 := f.metadata("org.apache.spark.legacyINT96")
+	for _, top := range f.columns {
+		for _, leaf := range top.leaves() {
+			hybrid := legacy || version < "3"
+			if leaf.physical == meta.Int96 {
+				hybrid = legacyInt96 || version < "3.1"
+			}
+			leaf.hybrid = fromSpark && hybrid && !corrected && (leaf.dataType == types.Date || leaf.dataType == types.Timestamp)
+		}
+	}
+}
+
+// checkCalendar refuses the values of such a leaf that would be read as another day or time.
+func (n *node) checkCalendar(v *column.Vector, s *column.Scratch) error {
+	if !n.hybrid {
+		return nil
+	}
+	if low, _ := v.Bounds(s); low >= firstCommonDay || n.dataType == types.Timestamp && low >= firstCommonInstant {
+		return nil
+	}
+	return sqlerr.Unsupported("dates before 1582-10-15 and timestamps before 1900 in Spark's legacy calendar, which the column %s has. "+
+		"To read them as they are stored, set the option datetimeRebaseMode to CORRECTED", types.QuoteName(n.name))
 }

@@ -24,15 +24,19 @@ type table struct {
 // Open reads the footers of the input's files.
 func Open(ctx context.Context, input format.Input) (format.Table, error) {
 	merge := input.Options.Bool("mergeSchema", true)
-	input.Options.Choice("datetimeRebaseMode", "", "CORRECTED")
-	input.Options.Choice("int96RebaseMode", "", "CORRECTED")
+	corrected := false
+	for _, name := range []string{"datetimeRebaseMode", "int96RebaseMode"} {
+		corrected = input.Options.Choice(name, "", "CORRECTED", "EXCEPTION") == "CORRECTED" || corrected
+	}
 	if err := input.Options.Finish(); err != nil {
 		return nil, err
 	}
 	t := &table{footers: make([]*footer, len(input.Files))}
 	t.statistics = sync.OnceValue(t.estimate)
 	err := format.Parallel(ctx, len(input.Files), input.Settings, func(i int) (err error) {
-		t.footers[i], err = readFooter(input.Files[i])
+		if t.footers[i], err = readFooter(input.Files[i]); err == nil {
+			t.footers[i].markHybridCalendar(corrected)
+		}
 		return err
 	})
 	if err != nil {

@@ -80,7 +80,7 @@ func (r *chunkReader) plainValues(n int, s *column.Scratch) (*column.Vector, err
 		return nil, corrupt("a page has too few values")
 	}
 	r.plain = rest
-	return v, nil
+	return v, r.leaf.checkCalendar(v, s)
 }
 
 // decodePlain returns nil if data is too short.
