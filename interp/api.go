@@ -1,5 +1,10 @@
 // Package interp runs Go cells: it type-checks each one, lowers its SSA to a
 // small subset of Go, and runs that on yaegi. It may import engine and plans.
+//
+// Under internal, cell checks source against the session's names and library
+// supplies the imports. link builds each function's SSA at its first call,
+// lower prints it for yaegi with the types that reify makes, and vm is what the
+// printed code calls. abi and gotypes hold what depends on the toolchain.
 package interp
 
 import "reflect"

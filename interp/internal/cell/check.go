@@ -122,7 +122,7 @@ func (u *Unit) insert(object types.Object) {
 
 // checkStep checks some declarations in a scope that holds what the cell
 // mentions, apart from the names that they themselves declare.
-func (u *Unit) checkStep(decls []ast.Decl, declaring map[string]bool, config types.Config, isIgnored func(types.Error) bool) {
+func (u *Unit) checkStep(decls []ast.Decl, declaring map[string]bool, config types.Config) {
 	*u.Package.Scope() = *types.NewScope(types.Universe, token.NoPos, token.NoPos, "")
 	for name, isQualifier := range u.mentions {
 		if object := u.declared[name]; object != nil {
@@ -137,7 +137,7 @@ func (u *Unit) checkStep(decls []ast.Decl, declaring map[string]bool, config typ
 	config.Error = func(err error) {
 		problem := err.(types.Error) //nolint:errorlint // go/types passes it unwrapped.
 		isUnused := problem.Soft && strings.Contains(problem.Msg, "declared and not used")
-		if !isUnused && !isContinuation(problem) && (isIgnored == nil || !isIgnored(problem)) {
+		if !isUnused && !isContinuation(problem) {
 			u.Problems = append(u.Problems, Problem{problem.Pos, problem.Msg})
 		}
 	}
@@ -195,7 +195,7 @@ func (u *Unit) checkBodies() {
 			u.report(decl.Name, "missing function body")
 		}
 	}
-	u.checkStep(blanks, nil, types.Config{}, nil)
+	u.checkStep(blanks, nil, types.Config{})
 	if len(u.Problems) > 0 {
 		return
 	}

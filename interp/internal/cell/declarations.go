@@ -50,11 +50,9 @@ func (u *Unit) declare(kept map[string]bool) (late []*types.Func) {
 		return nil
 	}
 	for name := range declaring {
-		if imported := u.declared[name]; imported != nil {
-			delete(u.declared, name) // The declaration shadows the import.
-		}
+		delete(u.declared, name) // A declaration shadows an import.
 	}
-	u.checkStep(decls, declaring, types.Config{IgnoreFuncBodies: true}, nil)
+	u.checkStep(decls, declaring, types.Config{IgnoreFuncBodies: true})
 	for name := range declaring {
 		if object := u.Package.Scope().Lookup(name); object != nil {
 			u.declared[name] = object

@@ -25,9 +25,10 @@ func (u *Unit) checkStatements() {
 	}
 	u.statements = gotypes.Blank(body)
 	u.statements.Body = nestRedeclarations(statements, body.Body.Lbrace, body.Body.Rbrace)
-	u.checkStep([]ast.Decl{u.statements}, nil, types.Config{}, func(problem types.Error) bool {
-		return last != nil && problem.Pos >= last.Pos() && strings.HasSuffix(problem.Msg, " is not used") && problem.Pos <= ast.Unparen(last).Pos()
-	})
+	u.checkStep([]ast.Decl{u.statements}, nil, types.Config{})
+	if last != nil {
+		u.excuseLastExpression(last)
+	}
 
 	for _, statement := range statements {
 		for _, variable := range u.variablesOf(statement) {
@@ -38,6 +39,21 @@ func (u *Unit) checkStatements() {
 			u.declared[variable.Name()], u.Variables = variable, append(u.Variables, variable)
 		}
 	}
+}
+
+// excuseLastExpression drops what go/types says only because it does not know that the value is shown.
+func (u *Unit) excuseLastExpression(last ast.Expr) {
+	var kept []Problem
+	for _, problem := range u.Problems {
+		if problem.Position >= last.Pos() && problem.Position <= ast.Unparen(last).Pos() {
+			if strings.HasSuffix(problem.Message, " is not used") {
+				continue
+			}
+			problem.Message = strings.Replace(problem.Message, " in assignment to _ identifier", "", 1)
+		}
+		kept = append(kept, problem)
+	}
+	u.Problems = kept
 }
 
 func lastExpression(statements []ast.Stmt) ast.Expr {

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"reflect"
+	"slices"
 
 	"golang.org/x/tools/go/ast/astutil"
 
@@ -71,25 +72,20 @@ func (e extractor) isData(expression ast.Expr) bool {
 		}
 	case *ast.CallExpr:
 		if typed.Value == nil && (e.plainCallee(expression) != nil || e.isNew(expression) || e.isConversion(expression)) {
-			return !containsOther(expression.Args, e.isData)
+			return all(expression.Args, e.isData)
 		}
 	}
 	_, isVariable := e.objectOf(expression).(*types.Var)
 	return typed.Value != nil || typed.IsNil() || isVariable
 }
 
-func containsOther(expressions []ast.Expr, accept func(ast.Expr) bool) bool {
-	for _, expression := range expressions {
-		if !accept(expression) {
-			return true
-		}
-	}
-	return false
+func all(expressions []ast.Expr, accept func(ast.Expr) bool) bool {
+	return !slices.ContainsFunc(expressions, func(expression ast.Expr) bool { return !accept(expression) })
 }
 
 func (e extractor) hasDataElements(literal *ast.CompositeLit) bool {
 	structure, isStruct := gotypes.LiteralType(e.info.TypeOf(literal)).(*types.Struct)
-	return !containsOther(literal.Elts, func(element ast.Expr) bool {
+	return all(literal.Elts, func(element ast.Expr) bool {
 		pair, isPair := element.(*ast.KeyValueExpr)
 		switch {
 		case !isPair:

@@ -23,8 +23,8 @@ func (l *Linker) numberLocalTypes(decl *ast.FuncDecl) {
 func (l *Linker) nameLocalTypes(instance *ssa.Function, decl *ast.FuncDecl, arguments []types.Type) {
 	seen := map[*types.TypeName]bool{}
 	var visit func(...types.Type)
-	visit = func(all ...types.Type) {
-		for _, t := range all {
+	visit = func(found ...types.Type) {
+		for _, t := range found {
 			for _, named := range gotypes.Mentions(t) {
 				if name := named.Obj(); !seen[name] && decl.Pos() < name.Pos() && name.Pos() < decl.End() {
 					seen[name] = true

@@ -29,7 +29,7 @@ func (p *printer) call(call *ssa.Call) {
 func (p *printer) deferCall(statement *ssa.Defer) {
 	callee, inputs := p.callee(statement.Common())
 	if builtin, ok := statement.Call.Value.(*ssa.Builtin); ok && builtin.Name() == "recover" {
-		return // Only a deferred function's own call of recover has any effect.
+		callee = vm.DeferredRecover
 	}
 	stack := input{p.zero(pointerType), pointerType}
 	if statement.DeferStack != nil {

@@ -195,8 +195,7 @@ func (p *printer) checkedRightOperand(v *ssa.BinOp) string {
 func (p *printer) unary(v *ssa.UnOp) {
 	switch v.Op {
 	case token.MUL:
-		p.checkNotNil(v.X)
-		p.set(v, "%s", p.place(v.X))
+		p.load(v)
 	case token.ARROW:
 		p.try(v, p.channelOf(v.X).Receive(v.CommaOk), p.inputs(v.X)...)
 	default:

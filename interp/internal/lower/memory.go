@@ -59,6 +59,7 @@ func (p *printer) checkNotNil(pointer ssa.Value) {
 func (p *printer) alloc(v *ssa.Alloc) {
 	shadow := p.types.Shadow(pointee(v))
 	switch {
+	case isMake(v):
 	case p.inRegister[v]:
 		p.line("%s = %s", p.assign(v, shadow), p.zero(shadow))
 	case shadow.Size() > 16<<10:
@@ -69,6 +70,25 @@ func (p *printer) alloc(v *ssa.Alloc) {
 	if index, ok := p.results[v]; ok {
 		p.do(nil, vm.KeepResult(index), p.inputs(v)...)
 	}
+}
+
+func (p *printer) load(v *ssa.UnOp) {
+	if isOnlyCounted(v) {
+		return
+	}
+	if p.checkNotNil(v.X); len(*v.Referrers()) > 0 {
+		p.set(v, "%s", p.place(v.X))
+	}
+}
+
+// isOnlyCounted recognises the array of `for i := range *p`, which Go does not
+// evaluate unless it comes from a call, and go/ssa does.
+func isOnlyCounted(load *ssa.UnOp) bool {
+	_, isArray := load.Type().Underlying().(*types.Array)
+	_, isCall := load.X.(*ssa.Call)
+	block := load.Block()
+	return isArray && !isCall && len(*load.Referrers()) == 0 && block.Instrs[len(block.Instrs)-2] == load &&
+		len(block.Succs) == 1 && block.Succs[0].Comment == "rangeindex.loop"
 }
 
 func (p *printer) store(store *ssa.Store) {
@@ -146,7 +166,18 @@ func (p *printer) checkIndex(sequence ssa.Value, arrayLength int, index ssa.Valu
 	return text
 }
 
+// isMake recognises the array that go/ssa slices in place of a make with a constant capacity.
+func isMake(v ssa.Value) bool {
+	array, ok := v.(*ssa.Alloc)
+	return ok && array.Comment == "makeslice" && len(*array.Referrers()) == 1 && (*array.Referrers())[0].Pos() == array.Pos()
+}
+
 func (p *printer) slice(v *ssa.Slice) {
+	if isMake(v.X) {
+		capacity := input{p.constant(p.types.Shadow(pointee(v.X)).Len()), intType}
+		p.try(v, p.sliceOf(v.Type()).Make(), append(p.inputs(v.High), capacity)...)
+		return
+	}
 	bounds := vm.Bounds{Low: v.Low != nil, High: v.High != nil, Max: v.Max != nil}
 	operands := slices.DeleteFunc([]ssa.Value{v.X, v.Low, v.High, v.Max}, func(operand ssa.Value) bool { return operand == nil })
 	switch p.shadow(v.X).Kind() {

@@ -207,6 +207,9 @@ func Constant(value constant.Value, t reflect.Type) reflect.Value {
 		result.SetFloat(part(value, t.Bits()))
 	case result.CanComplex():
 		result.SetComplex(complex(part(constant.Real(value), t.Bits()/2), part(constant.Imag(value), t.Bits()/2)))
+	case t.Kind() == reflect.UnsafePointer: // go/ssa folds unsafe.Pointer(uintptr(n)).
+		n, _ := constant.Uint64Val(value)
+		*(*uint64)(result.Addr().UnsafePointer()) = n
 	case t.Kind() == reflect.Bool:
 		result.SetBool(constant.BoolVal(value))
 	case value.Kind() == constant.Int:

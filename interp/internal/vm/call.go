@@ -24,6 +24,19 @@ func Builtin(op Op) Callee {
 	return func(operands []reflect.Value) (target, []reflect.Value) { return op, operands }
 }
 
+// DeferredRecover is the callee of `defer recover()`, which acts as its
+// function's own call of recover unless that function is itself panicking.
+func DeferredRecover([]reflect.Value) (target, []reflect.Value) { return deferredRecover{}, nil }
+
+type deferredRecover struct{}
+
+func (deferredRecover) call(fr *Frame, _ []reflect.Value, pending *Failure) []reflect.Value {
+	if pending == nil {
+		Recover(fr, nil)
+	}
+	return nil
+}
+
 // Dynamic is a call of the func value in the first operand.
 func Dynamic(signature reflect.Type) Callee {
 	return func(operands []reflect.Value) (target, []reflect.Value) {

@@ -60,7 +60,9 @@ func (s Slice) Make() Op {
 func (s Slice) Append() Op {
 	return func(_ *Frame, arguments []reflect.Value) []reflect.Value {
 		head, tail := s.view(arguments[0]), s.view(arguments[1])
-		if length := head.Len() + tail.Len(); length > head.Cap() {
+		if length := head.Len() + tail.Len(); length < 0 {
+			panic(runtimeError("runtime error: growslice: len out of range"))
+		} else if length > head.Cap() {
 			reserve(length+length/4, s.elementSize())
 		}
 		return s.result(reflect.AppendSlice(head, tail))
@@ -94,30 +96,30 @@ type Bounds struct{ Low, High, Max bool }
 
 // resolve checks the bounds against a sequence, whose capacity a message calls limit.
 func (b Bounds) resolve(operands []reflect.Value, length, capacity int, limit string) (low, high, most int) {
-	bounds := [...]int{0, length, capacity}
+	bounds := [...]reflect.Value{reflect.ValueOf(0), reflect.ValueOf(length), reflect.ValueOf(capacity)}
 	for i, written := range [...]bool{b.Low, b.High, b.Max} {
 		if written {
-			bounds[i], operands = intOf(operands[0]), operands[1:]
+			bounds[i], operands = operands[0], operands[1:]
 		}
 	}
-	low, high, most = bounds[0], bounds[1], bounds[2]
-	fail := func(bound, ceiling int, ifNegative, ifLarge string) {
-		if bound < 0 {
+	low, high, most = intOf(bounds[0]), intOf(bounds[1]), intOf(bounds[2])
+	fail := func(bound reflect.Value, ceiling int, ifNegative, ifLarge string) {
+		if bound.CanInt() && bound.Int() < 0 {
 			panic(runtimeError(fmt.Sprintf("runtime error: slice bounds out of range "+ifNegative, bound)))
 		}
 		panic(runtimeError(fmt.Sprintf("runtime error: slice bounds out of range "+ifLarge, bound, ceiling)))
 	}
 	switch {
 	case uint(most) > uint(capacity):
-		fail(most, capacity, "[::%d]", "[::%d] with "+limit+" %d")
+		fail(bounds[2], capacity, "[::%d]", "[::%d] with "+limit+" %d")
 	case uint(high) > uint(most) && b.Max:
-		fail(high, most, "[:%d:]", "[:%d:%d]")
+		fail(bounds[1], most, "[:%d:]", "[:%d:%d]")
 	case uint(high) > uint(most):
-		fail(high, most, "[:%d]", "[:%d] with "+limit+" %d")
+		fail(bounds[1], most, "[:%d]", "[:%d] with "+limit+" %d")
 	case uint(low) > uint(high) && b.Max:
-		fail(low, high, "[%d::]", "[%d:%d:]")
+		fail(bounds[0], high, "[%d::]", "[%d:%d:]")
 	case uint(low) > uint(high):
-		fail(low, high, "[%d:]", "[%d:%d]")
+		fail(bounds[0], high, "[%d:]", "[%d:%d]")
 	}
 	return low, high, most
 }

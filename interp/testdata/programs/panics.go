@@ -57,7 +57,18 @@ func main() {
 		func() { _ = make([]int, minus) },
 		func() { _ = make([]int, three, 1+minus) },
 		func() { _ = make(chan int, minus) },
+		func() { _ = make([]int, three, 2) },
+		func() { _ = values[:uint64(minus)] },
+		func() { _ = append(make([]struct{}, 1<<63-1), struct{}{}) },
 		func() { _ = 1 << minus },
+		func() { fmt.Println(&*nowhere) },
+		func() {
+			var absent *[2]int
+			for i := range *absent {
+				fmt.Println(i)
+			}
+		},
+		func() { defer func() { defer recover() }(); panic("by a deferred recover") },
 		func() { _ = &nowhere.y },
 		func() { _ = nowhere.Sum },
 		func() { summers[0].Sum() },
