@@ -88,7 +88,7 @@ func SameValue(a, b types.Value) bool {
 	switch a := a.(type) {
 	case float64:
 		b, ok := b.(float64)
-		return ok && math.Float64bits(a) == math.Float64bits(b)
+		return ok && (math.Float64bits(a) == math.Float64bits(b) || math.IsNaN(a) && math.IsNaN(b))
 	case []types.Value:
 		b, ok := b.([]types.Value)
 		return ok && slices.EqualFunc(a, b, SameValue)

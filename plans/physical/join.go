@@ -38,6 +38,8 @@ type Join struct {
 	NullSafe  []bool
 	Condition expr.Expr
 	BuildLeft bool
+	// Hinted keeps the method and the build side as they are at run time.
+	Hinted bool
 	// NullAware makes a LeftAnti BroadcastHashJoin with one key, no condition
 	// and a right build side mean NOT IN.
 	NullAware bool

@@ -101,6 +101,7 @@ func (p *planner) chooseMethod(join *physical.Join, node *logical.Join) {
 		return
 	}
 	buildBytes := p.chooseBuildSide(join, node)
+	join.Hinted = node.LeftHint != logical.AnyStrategy || node.RightHint != logical.AnyStrategy
 	hinted := func(strategy logical.JoinStrategy) bool {
 		if (node.LeftHint == strategy) != (node.RightHint == strategy) {
 			join.BuildLeft = node.LeftHint == strategy

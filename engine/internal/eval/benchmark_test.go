@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"gospark/engine/internal/column"
+	"gospark/engine/internal/column/columntest"
 	"gospark/engine/internal/eval"
 	"gospark/plans/expr"
 	"gospark/plans/types"
@@ -25,7 +26,7 @@ func cachedBatches(input []*expr.Attribute) (batches []*column.Batch) {
 			for row := range values {
 				values[row] = ends[0] + r.Int64N(ends[1]-ends[0]+1)
 			}
-			v := inWidth(column.Of(input[i].DataType, values, nil, s), column.WidthFor(ends[0], ends[1]), s)
+			v := columntest.InWidth(column.Of(input[i].DataType, values, nil, s), column.WidthFor(ends[0], ends[1]), s)
 			if v.Bounded, v.Min, v.Max = true, ends[0], ends[1]; v.Type == types.String {
 				v = column.OfDictionary(modes, column.Raw[int8](v), nil, s)
 			}

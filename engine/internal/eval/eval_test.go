@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"gospark/engine/internal/column"
+	"gospark/engine/internal/column/columntest"
 	"gospark/engine/internal/eval"
 	"gospark/plans/expr"
 	"gospark/plans/types"
@@ -46,9 +47,9 @@ type check struct {
 }
 
 func (c *check) randomBatch() {
-	b, memory := &column.Batch{Rows: choose(c.r, 2, 70, 140)}, new(column.Scratch)
+	b, memory := &column.Batch{Rows: columntest.Choose(c.r, 2, 70, 140)}, new(column.Scratch)
 	for _, attribute := range c.input {
-		b.Columns = append(b.Columns, randomColumn(c.r, attribute.DataType, b.Rows, memory))
+		b.Columns = append(b.Columns, columntest.Vector(c.r, attribute.DataType, b.Rows, memory))
 	}
 	want, sound, failing := make([]types.Value, b.Rows), []int32{}, []int32{}
 	for row := range want {
@@ -62,7 +63,7 @@ func (c *check) randomBatch() {
 	if len(failing) == 0 {
 		c.expect(b, sound, want)
 	} else {
-		b.Sel = slices.Sorted(slices.Values(append(slices.Clone(sound), choose(c.r, failing...))))
+		b.Sel = slices.Sorted(slices.Values(append(slices.Clone(sound), columntest.Choose(c.r, failing...))))
 		if _, err := c.program.Run(b, &c.s); err == nil {
 			c.t.Fatal("a row that fails alone passed in a batch")
 		}
@@ -111,8 +112,8 @@ func TestIntegersOverflowExactlyWhereTheirTypeEnds(t *testing.T) {
 		expr.IntegralDivide: (*big.Int).Quo, expr.Remainder: (*big.Int).Rem,
 	}
 	for range 20_000 {
-		a, b := randomValue(r, types.Long, true).(int64), randomValue(r, types.Long, true).(int64)
-		op := choose(r, expr.Add, expr.Subtract, expr.Multiply, expr.IntegralDivide, expr.Remainder)
+		a, b := columntest.Value(r, types.Long, true).(int64), columntest.Value(r, types.Long, true).(int64)
+		op := columntest.Choose(r, expr.Add, expr.Subtract, expr.Multiply, expr.IntegralDivide, expr.Remainder)
 		var want types.Value
 		if b != 0 || op < expr.Divide {
 			if exact := operators[op](new(big.Int), big.NewInt(a), big.NewInt(b)); exact.IsInt64() {

@@ -137,6 +137,7 @@ func (b shuffleBlock) partition(partition int) column.Batch {
 func (sh *shuffle) stream(partitions int) stream {
 	out := stream{partitions: partitions, rows: make([]int, partitions)}
 	for _, block := range sh.blocks {
+		out.bytes += byteSize(block.batch)
 		for partition := range out.rows {
 			part := block.partition(partition)
 			out.rows[partition] += part.Len()

@@ -84,8 +84,9 @@ type stream struct {
 	partitions int
 	// read pushes one partition's rows to emit, and stops at its first error.
 	read func(t *task, partition int, emit emitter) error
-	// rows, if not nil, has the size of the shuffle partition that each partition reads.
-	rows []int
+	// rows, if not nil, has the size of the shuffle partition that each partition reads, and bytes that of them all.
+	rows  []int
+	bytes int64
 }
 
 // step is an operator's work on one partition. It returns what takes its input.
@@ -115,11 +116,15 @@ func (r *run) open(p physical.Plan, sieves []*sieve) (stream, error) {
 	if err != nil {
 		return stream{}, err
 	}
-	out = r.sifted(p, out, here)
+	return r.asOperator(p, r.sifted(p, out, here)), nil
+}
+
+// asOperator adds to p's stream what every operator does with its output.
+func (r *run) asOperator(p physical.Plan, out stream) stream {
 	if !r.Settings.WholeStage {
 		out = out.then(rowByRow)
 	}
-	return r.report.measured(p, out), nil
+	return r.report.measured(p, out)
 }
 
 func (r *run) openOperator(p physical.Plan, sieves []*sieve) (stream, error) {
