@@ -162,14 +162,9 @@ func (e *Estimator) describeUnion(p *logical.Union, rows float64) float64 {
 }
 
 func (e *Estimator) noteListedValues(conjunct expr.Expr) {
-	switch test := conjunct.(type) {
-	case *expr.In:
-		if attribute, ok := test.Value.(*expr.Attribute); ok {
-			e.column(attribute).listed = float64(len(test.List))
-		}
-	case *expr.Comparison:
-		if attribute, ok := test.Left.(*expr.Attribute); ok && test.Op == expr.Eq && !expr.ReadsColumns(test.Right) {
-			e.column(attribute).listed = 1
+	if c := e.listedColumn(conjunct); c != nil {
+		if count := float64(len(conjunct.Children()) - 1); c.listed == 0 || count < c.listed {
+			c.listed = count
 		}
 	}
 }

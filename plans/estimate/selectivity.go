@@ -18,6 +18,8 @@ const (
 type interval struct {
 	column   *column
 	from, to float64
+	// most is the fraction that its narrowest list of values leaves. Tests of one column are far from independent.
+	most float64
 }
 
 // Selectivity estimates the fraction of rows that meet all conjuncts. Rows must
@@ -28,20 +30,40 @@ func (e *Estimator) Selectivity(conjuncts []expr.Expr) float64 {
 	for _, conjunct := range conjuncts {
 		if next, ok := e.asInterval(conjunct); ok {
 			intervals = intersect(intervals, next)
+		} else if c := e.listedColumn(conjunct); c != nil {
+			intervals = intersect(intervals, interval{column: c, to: 1, most: e.passing(conjunct)})
 		} else {
 			fraction *= e.passing(conjunct)
 		}
 	}
 	for _, left := range intervals {
-		fraction *= max(left.to-left.from, min(1/left.column.distinct, unknownEquality))
+		fraction *= min(left.most, max(left.to-left.from, min(1/left.column.distinct, unknownEquality)))
 	}
 	return fraction
+}
+
+// listedColumn returns the column that test, an equality or an IN, allows only some constants in, or nil.
+func (e *Estimator) listedColumn(test expr.Expr) *column {
+	var value expr.Expr
+	switch test := test.(type) {
+	case *expr.In:
+		value = test.Value
+	case *expr.Comparison:
+		if test.Op == expr.Eq && !expr.ReadsColumns(test.Right) {
+			value = test.Left
+		}
+	}
+	if attribute, ok := value.(*expr.Attribute); ok {
+		return e.columns[attribute.ID]
+	}
+	return nil
 }
 
 func intersect(intervals []interval, next interval) []interval {
 	for i, known := range intervals {
 		if known.column == next.column {
 			intervals[i].from, intervals[i].to = max(known.from, next.from), min(known.to, next.to)
+			intervals[i].most = min(known.most, next.most)
 			return intervals
 		}
 	}
@@ -68,9 +90,9 @@ func (e *Estimator) asInterval(conjunct expr.Expr) (interval, bool) {
 	}
 	below := min(1, max(0, (point-c.low)/(c.high-c.low+step)))
 	if op == expr.Lt || op == expr.Le {
-		return interval{column: c, to: below}, true
+		return interval{column: c, to: below, most: 1}, true
 	}
-	return interval{column: c, from: below, to: 1}, true
+	return interval{column: c, from: below, to: 1, most: 1}, true
 }
 
 func (e *Estimator) passing(test expr.Expr) float64 {

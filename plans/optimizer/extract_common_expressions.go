@@ -2,6 +2,7 @@ package optimizer
 
 import (
 	"hash/maphash"
+	"slices"
 
 	"gospark/plans/expr"
 	"gospark/plans/logical"
@@ -10,15 +11,18 @@ import (
 
 // extractCommonExpressions computes once, in a Project below, each costly expression that a Project or an
 // aggregate repeats. One that only branches use stays in them, since they may be what keeps it from failing.
-func extractCommonExpressions(_ *optimizer, p logical.Plan) logical.Plan {
+func extractCommonExpressions(o *optimizer, p logical.Plan) logical.Plan {
 	var roots []expr.Expr
 	switch p := p.(type) {
 	case *logical.Project:
+		if shared := shareWithFilter(p); shared != nil {
+			return extractCommonExpressions(o, shared)
+		}
 		roots = p.List
 	case *logical.Aggregate:
 		roots = expr.Exprs(expr.Collect[*expr.AggregateCall](p.List...))
 	}
-	common := commonExpressions{seed: maphash.MakeSeed(), byHash: map[uint64][]*repetition{}, byNode: map[expr.Expr]*repetition{}}
+	common := newCommonExpressions()
 	for _, root := range roots {
 		common.count(root, true)
 	}
@@ -40,12 +44,41 @@ func extractCommonExpressions(_ *optimizer, p logical.Plan) logical.Plan {
 	if len(common.extracted) == 0 {
 		return p
 	}
-	child := p.Children()[0]
+	return withChild(rewritten, common.computed(p.Children()[0], rewritten.Expressions()))
+}
+
+// shareWithFilter undoes the repetition that pushing a test of a computed column leaves: the column
+// is computed just before the first conjunct that needs it. It returns nil if there is none.
+func shareWithFilter(p *logical.Project) logical.Plan {
+	filter, ok := p.Child.(*logical.Filter)
+	if !ok || expr.Volatile(filter.Condition) {
+		return nil
+	}
+	common, conjuncts := newCommonExpressions(), expr.Conjuncts(filter.Condition)
+	for _, item := range p.List {
+		common.count(item, false)
+	}
+	replace := func(e expr.Expr) expr.Expr { return expr.Replace(e, common.replacement) }
+	for i, conjunct := range conjuncts {
+		if common.count(conjunct, true); replace(conjunct) == conjunct {
+			continue
+		}
+		for _, later := range conjuncts[i+1:] {
+			common.count(later, false)
+		}
+		rest, _ := expr.MapSlice(conjuncts[i:], replace)
+		list, _ := expr.MapSlice(p.List, replace)
+		return &logical.Project{List: list, Child: filtered(common.computed(filtered(filter.Child, conjuncts[:i]), slices.Concat(list, rest)), rest)}
+	}
+	return nil
+}
+
+// computed gives the extracted columns, and those of child that readers read.
+func (c *commonExpressions) computed(child logical.Plan, readers []expr.Expr) logical.Plan {
 	if project, ok := child.(*logical.Project); ok && all(project.List, isColumn) {
 		child = project.Child
 	}
-	list := append(expr.Exprs(expr.References(rewritten.Expressions()...).Keep(child.Output())), common.extracted...)
-	return withChild(rewritten, &logical.Project{List: list, Child: child})
+	return &logical.Project{List: append(expr.Exprs(expr.References(readers...).Keep(child.Output())), c.extracted...), Child: child}
 }
 
 // repetition counts the uses of one expression.
@@ -62,6 +95,10 @@ type commonExpressions struct {
 	byHash    map[uint64][]*repetition
 	byNode    map[expr.Expr]*repetition
 	extracted []expr.Expr
+}
+
+func newCommonExpressions() *commonExpressions {
+	return &commonExpressions{seed: maphash.MakeSeed(), byHash: map[uint64][]*repetition{}, byNode: map[expr.Expr]*repetition{}}
 }
 
 // count notes the costly expressions in e, and returns a hash that equal expressions share.

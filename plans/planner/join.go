@@ -48,7 +48,7 @@ func splitCondition(join *physical.Join, condition expr.Expr, left expr.IDSet) {
 	conjuncts := expr.Conjuncts(condition)
 	var rest []expr.Expr
 	for i, conjunct := range conjuncts {
-		if key, ok := logical.AsJoinKey(conjunct, left); ok && (i == 0 || !expr.MayFail(conjunct)) {
+		if key, ok := logical.AsJoinKey(conjunct, left); ok && (i == 0 || !expr.MayFail(conjunct) || len(rest) == 0 && isPlainKey(conjunct)) {
 			addKey(join, key)
 		} else {
 			rest = append(rest, conjunct)
@@ -58,6 +58,21 @@ func splitCondition(join *physical.Join, condition expr.Expr, left expr.IDSet) {
 		addGuardedKey(join, conjuncts, left)
 	}
 	join.Condition = expr.Conjunction(rest)
+}
+
+// isPlainKey reports whether e can fail only by a cast or an overflowing sum. The keys before such a
+// key are not taken to guard it, as in Spark: hashing on them alone could make the join quadratic.
+func isPlainKey(e expr.Expr) bool {
+	switch e := e.(type) {
+	case *expr.Comparison, *expr.Cast:
+	case *expr.Arithmetic:
+		if e.Op != expr.Add && e.Op != expr.Subtract {
+			return !expr.MayFail(e)
+		}
+	default:
+		return !expr.MayFail(e)
+	}
+	return !slices.ContainsFunc(e.Children(), func(child expr.Expr) bool { return !isPlainKey(child) })
 }
 
 // addGuardedKey saves a nested loop by taking an equality that can fail as the
