@@ -86,7 +86,8 @@ func (e *Arithmetic) divides() bool        { return e.Op >= Divide && e.Op <= Re
 
 func (e *Arithmetic) Nullable() bool {
 	_, givesInterval := e.Result.(types.IntervalType)
-	return e.Try || e.divides() && !givesInterval || anyNullable(e.Left, e.Right)
+	scalesInterval := e.Op == Multiply && e.Result == types.CalendarInterval
+	return e.Try || e.divides() && !givesInterval || scalesInterval || anyNullable(e.Left, e.Right)
 }
 
 func (e *Arithmetic) mayFail() bool {
