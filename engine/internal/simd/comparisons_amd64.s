@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func range8(out *uint64, values *byte, rows int, shift int64, limit int64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·range8(SB), NOSPLIT, $0-40
 	MOVQ         values+8(FP), AX
 	MOVQ         shift+24(FP), CX
@@ -19,19 +19,20 @@ TEXT ·range8(SB), NOSPLIT, $0-40
 	XORQ         BX, BX
 
 loop:
-	VPADDB    (AX)(BX*1), Y0, Y2
-	VPCMPGTB  Y2, Y1, Y2
-	VPMOVMSKB Y2, SI
-	MOVL      SI, (CX)
-	ADDQ      $0x04, CX
-	ADDQ      $0x20, BX
-	CMPQ      BX, DX
-	JL        loop
+	PREFETCHT1 2048(AX)(BX*1)
+	VPADDB     (AX)(BX*1), Y0, Y2
+	VPCMPGTB   Y2, Y1, Y2
+	VPMOVMSKB  Y2, SI
+	MOVL       SI, (CX)
+	ADDQ       $0x04, CX
+	ADDQ       $0x20, BX
+	CMPQ       BX, DX
+	JL         loop
 	VZEROUPPER
 	RET
 
 // func less8(out *uint64, a *byte, b *byte, rows int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·less8(SB), NOSPLIT, $0-32
 	MOVQ a+8(FP), AX
 	MOVQ b+16(FP), CX
@@ -40,19 +41,21 @@ TEXT ·less8(SB), NOSPLIT, $0-32
 	XORQ SI, SI
 
 loop:
-	VMOVDQU   (CX)(SI*1), Y0
-	VPCMPGTB  (AX)(SI*1), Y0, Y0
-	VPMOVMSKB Y0, DI
-	MOVL      DI, (DX)
-	ADDQ      $0x04, DX
-	ADDQ      $0x20, SI
-	CMPQ      SI, BX
-	JL        loop
+	PREFETCHT1 2048(AX)(SI*1)
+	PREFETCHT1 2048(CX)(SI*1)
+	VMOVDQU    (CX)(SI*1), Y0
+	VPCMPGTB   (AX)(SI*1), Y0, Y0
+	VPMOVMSKB  Y0, DI
+	MOVL       DI, (DX)
+	ADDQ       $0x04, DX
+	ADDQ       $0x20, SI
+	CMPQ       SI, BX
+	JL         loop
 	VZEROUPPER
 	RET
 
 // func equal8(out *uint64, a *byte, b *byte, rows int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·equal8(SB), NOSPLIT, $0-32
 	MOVQ a+8(FP), AX
 	MOVQ b+16(FP), CX
@@ -61,19 +64,21 @@ TEXT ·equal8(SB), NOSPLIT, $0-32
 	XORQ SI, SI
 
 loop:
-	VMOVDQU   (CX)(SI*1), Y0
-	VPCMPEQB  (AX)(SI*1), Y0, Y0
-	VPMOVMSKB Y0, DI
-	MOVL      DI, (DX)
-	ADDQ      $0x04, DX
-	ADDQ      $0x20, SI
-	CMPQ      SI, BX
-	JL        loop
+	PREFETCHT1 2048(AX)(SI*1)
+	PREFETCHT1 2048(CX)(SI*1)
+	VMOVDQU    (CX)(SI*1), Y0
+	VPCMPEQB   (AX)(SI*1), Y0, Y0
+	VPMOVMSKB  Y0, DI
+	MOVL       DI, (DX)
+	ADDQ       $0x04, DX
+	ADDQ       $0x20, SI
+	CMPQ       SI, BX
+	JL         loop
 	VZEROUPPER
 	RET
 
 // func range16(out *uint64, values *byte, rows int, shift int64, limit int64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·range16(SB), NOSPLIT, $0-40
 	MOVQ         values+8(FP), AX
 	MOVQ         shift+24(FP), CX
@@ -87,23 +92,24 @@ TEXT ·range16(SB), NOSPLIT, $0-40
 	XORQ         BX, BX
 
 loop:
-	VPADDW    (AX)(BX*2), Y0, Y2
-	VPCMPGTW  Y2, Y1, Y2
-	VPADDW    32(AX)(BX*2), Y0, Y3
-	VPCMPGTW  Y3, Y1, Y3
-	VPACKSSWB Y3, Y2, Y2
-	VPERMQ    $0xd8, Y2, Y2
-	VPMOVMSKB Y2, SI
-	MOVL      SI, (CX)
-	ADDQ      $0x04, CX
-	ADDQ      $0x20, BX
-	CMPQ      BX, DX
-	JL        loop
+	PREFETCHT1 4096(AX)(BX*2)
+	VPADDW     (AX)(BX*2), Y0, Y2
+	VPCMPGTW   Y2, Y1, Y2
+	VPADDW     32(AX)(BX*2), Y0, Y3
+	VPCMPGTW   Y3, Y1, Y3
+	VPACKSSWB  Y3, Y2, Y2
+	VPERMQ     $0xd8, Y2, Y2
+	VPMOVMSKB  Y2, SI
+	MOVL       SI, (CX)
+	ADDQ       $0x04, CX
+	ADDQ       $0x20, BX
+	CMPQ       BX, DX
+	JL         loop
 	VZEROUPPER
 	RET
 
 // func less16(out *uint64, a *byte, b *byte, rows int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·less16(SB), NOSPLIT, $0-32
 	MOVQ a+8(FP), AX
 	MOVQ b+16(FP), CX
@@ -112,23 +118,25 @@ TEXT ·less16(SB), NOSPLIT, $0-32
 	XORQ SI, SI
 
 loop:
-	VMOVDQU   (CX)(SI*2), Y0
-	VPCMPGTW  (AX)(SI*2), Y0, Y0
-	VMOVDQU   32(CX)(SI*2), Y1
-	VPCMPGTW  32(AX)(SI*2), Y1, Y1
-	VPACKSSWB Y1, Y0, Y0
-	VPERMQ    $0xd8, Y0, Y0
-	VPMOVMSKB Y0, DI
-	MOVL      DI, (DX)
-	ADDQ      $0x04, DX
-	ADDQ      $0x20, SI
-	CMPQ      SI, BX
-	JL        loop
+	PREFETCHT1 4096(AX)(SI*2)
+	PREFETCHT1 4096(CX)(SI*2)
+	VMOVDQU    (CX)(SI*2), Y0
+	VPCMPGTW   (AX)(SI*2), Y0, Y0
+	VMOVDQU    32(CX)(SI*2), Y1
+	VPCMPGTW   32(AX)(SI*2), Y1, Y1
+	VPACKSSWB  Y1, Y0, Y0
+	VPERMQ     $0xd8, Y0, Y0
+	VPMOVMSKB  Y0, DI
+	MOVL       DI, (DX)
+	ADDQ       $0x04, DX
+	ADDQ       $0x20, SI
+	CMPQ       SI, BX
+	JL         loop
 	VZEROUPPER
 	RET
 
 // func equal16(out *uint64, a *byte, b *byte, rows int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·equal16(SB), NOSPLIT, $0-32
 	MOVQ a+8(FP), AX
 	MOVQ b+16(FP), CX
@@ -137,23 +145,25 @@ TEXT ·equal16(SB), NOSPLIT, $0-32
 	XORQ SI, SI
 
 loop:
-	VMOVDQU   (CX)(SI*2), Y0
-	VPCMPEQW  (AX)(SI*2), Y0, Y0
-	VMOVDQU   32(CX)(SI*2), Y1
-	VPCMPEQW  32(AX)(SI*2), Y1, Y1
-	VPACKSSWB Y1, Y0, Y0
-	VPERMQ    $0xd8, Y0, Y0
-	VPMOVMSKB Y0, DI
-	MOVL      DI, (DX)
-	ADDQ      $0x04, DX
-	ADDQ      $0x20, SI
-	CMPQ      SI, BX
-	JL        loop
+	PREFETCHT1 4096(AX)(SI*2)
+	PREFETCHT1 4096(CX)(SI*2)
+	VMOVDQU    (CX)(SI*2), Y0
+	VPCMPEQW   (AX)(SI*2), Y0, Y0
+	VMOVDQU    32(CX)(SI*2), Y1
+	VPCMPEQW   32(AX)(SI*2), Y1, Y1
+	VPACKSSWB  Y1, Y0, Y0
+	VPERMQ     $0xd8, Y0, Y0
+	VPMOVMSKB  Y0, DI
+	MOVL       DI, (DX)
+	ADDQ       $0x04, DX
+	ADDQ       $0x20, SI
+	CMPQ       SI, BX
+	JL         loop
 	VZEROUPPER
 	RET
 
 // func range32(out *uint64, values *byte, rows int, shift int64, limit int64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·range32(SB), NOSPLIT, $0-40
 	MOVQ         values+8(FP), AX
 	MOVQ         shift+24(FP), CX
@@ -167,34 +177,36 @@ TEXT ·range32(SB), NOSPLIT, $0-40
 	XORQ         BX, BX
 
 loop:
-	VPADDD    (AX)(BX*4), Y0, Y2
-	VPCMPGTD  Y2, Y1, Y2
-	VMOVMSKPS Y2, SI
-	VPADDD    32(AX)(BX*4), Y0, Y2
-	VPCMPGTD  Y2, Y1, Y2
-	VMOVMSKPS Y2, DI
-	SHLL      $0x08, DI
-	ORL       DI, SI
-	VPADDD    64(AX)(BX*4), Y0, Y2
-	VPCMPGTD  Y2, Y1, Y2
-	VMOVMSKPS Y2, DI
-	SHLL      $0x10, DI
-	ORL       DI, SI
-	VPADDD    96(AX)(BX*4), Y0, Y2
-	VPCMPGTD  Y2, Y1, Y2
-	VMOVMSKPS Y2, DI
-	SHLL      $0x18, DI
-	ORL       DI, SI
-	MOVL      SI, (CX)
-	ADDQ      $0x04, CX
-	ADDQ      $0x20, BX
-	CMPQ      BX, DX
-	JL        loop
+	PREFETCHT1 8192(AX)(BX*4)
+	PREFETCHT1 8256(AX)(BX*4)
+	VPADDD     (AX)(BX*4), Y0, Y2
+	VPCMPGTD   Y2, Y1, Y2
+	VMOVMSKPS  Y2, SI
+	VPADDD     32(AX)(BX*4), Y0, Y2
+	VPCMPGTD   Y2, Y1, Y2
+	VMOVMSKPS  Y2, DI
+	SHLL       $0x08, DI
+	ORL        DI, SI
+	VPADDD     64(AX)(BX*4), Y0, Y2
+	VPCMPGTD   Y2, Y1, Y2
+	VMOVMSKPS  Y2, DI
+	SHLL       $0x10, DI
+	ORL        DI, SI
+	VPADDD     96(AX)(BX*4), Y0, Y2
+	VPCMPGTD   Y2, Y1, Y2
+	VMOVMSKPS  Y2, DI
+	SHLL       $0x18, DI
+	ORL        DI, SI
+	MOVL       SI, (CX)
+	ADDQ       $0x04, CX
+	ADDQ       $0x20, BX
+	CMPQ       BX, DX
+	JL         loop
 	VZEROUPPER
 	RET
 
 // func less32(out *uint64, a *byte, b *byte, rows int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·less32(SB), NOSPLIT, $0-32
 	MOVQ a+8(FP), AX
 	MOVQ b+16(FP), CX
@@ -203,34 +215,38 @@ TEXT ·less32(SB), NOSPLIT, $0-32
 	XORQ SI, SI
 
 loop:
-	VMOVDQU   (CX)(SI*4), Y0
-	VPCMPGTD  (AX)(SI*4), Y0, Y0
-	VMOVMSKPS Y0, DI
-	VMOVDQU   32(CX)(SI*4), Y0
-	VPCMPGTD  32(AX)(SI*4), Y0, Y0
-	VMOVMSKPS Y0, R8
-	SHLL      $0x08, R8
-	ORL       R8, DI
-	VMOVDQU   64(CX)(SI*4), Y0
-	VPCMPGTD  64(AX)(SI*4), Y0, Y0
-	VMOVMSKPS Y0, R8
-	SHLL      $0x10, R8
-	ORL       R8, DI
-	VMOVDQU   96(CX)(SI*4), Y0
-	VPCMPGTD  96(AX)(SI*4), Y0, Y0
-	VMOVMSKPS Y0, R8
-	SHLL      $0x18, R8
-	ORL       R8, DI
-	MOVL      DI, (DX)
-	ADDQ      $0x04, DX
-	ADDQ      $0x20, SI
-	CMPQ      SI, BX
-	JL        loop
+	PREFETCHT1 8192(AX)(SI*4)
+	PREFETCHT1 8256(AX)(SI*4)
+	PREFETCHT1 8192(CX)(SI*4)
+	PREFETCHT1 8256(CX)(SI*4)
+	VMOVDQU    (CX)(SI*4), Y0
+	VPCMPGTD   (AX)(SI*4), Y0, Y0
+	VMOVMSKPS  Y0, DI
+	VMOVDQU    32(CX)(SI*4), Y0
+	VPCMPGTD   32(AX)(SI*4), Y0, Y0
+	VMOVMSKPS  Y0, R8
+	SHLL       $0x08, R8
+	ORL        R8, DI
+	VMOVDQU    64(CX)(SI*4), Y0
+	VPCMPGTD   64(AX)(SI*4), Y0, Y0
+	VMOVMSKPS  Y0, R8
+	SHLL       $0x10, R8
+	ORL        R8, DI
+	VMOVDQU    96(CX)(SI*4), Y0
+	VPCMPGTD   96(AX)(SI*4), Y0, Y0
+	VMOVMSKPS  Y0, R8
+	SHLL       $0x18, R8
+	ORL        R8, DI
+	MOVL       DI, (DX)
+	ADDQ       $0x04, DX
+	ADDQ       $0x20, SI
+	CMPQ       SI, BX
+	JL         loop
 	VZEROUPPER
 	RET
 
 // func equal32(out *uint64, a *byte, b *byte, rows int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·equal32(SB), NOSPLIT, $0-32
 	MOVQ a+8(FP), AX
 	MOVQ b+16(FP), CX
@@ -239,34 +255,38 @@ TEXT ·equal32(SB), NOSPLIT, $0-32
 	XORQ SI, SI
 
 loop:
-	VMOVDQU   (CX)(SI*4), Y0
-	VPCMPEQD  (AX)(SI*4), Y0, Y0
-	VMOVMSKPS Y0, DI
-	VMOVDQU   32(CX)(SI*4), Y0
-	VPCMPEQD  32(AX)(SI*4), Y0, Y0
-	VMOVMSKPS Y0, R8
-	SHLL      $0x08, R8
-	ORL       R8, DI
-	VMOVDQU   64(CX)(SI*4), Y0
-	VPCMPEQD  64(AX)(SI*4), Y0, Y0
-	VMOVMSKPS Y0, R8
-	SHLL      $0x10, R8
-	ORL       R8, DI
-	VMOVDQU   96(CX)(SI*4), Y0
-	VPCMPEQD  96(AX)(SI*4), Y0, Y0
-	VMOVMSKPS Y0, R8
-	SHLL      $0x18, R8
-	ORL       R8, DI
-	MOVL      DI, (DX)
-	ADDQ      $0x04, DX
-	ADDQ      $0x20, SI
-	CMPQ      SI, BX
-	JL        loop
+	PREFETCHT1 8192(AX)(SI*4)
+	PREFETCHT1 8256(AX)(SI*4)
+	PREFETCHT1 8192(CX)(SI*4)
+	PREFETCHT1 8256(CX)(SI*4)
+	VMOVDQU    (CX)(SI*4), Y0
+	VPCMPEQD   (AX)(SI*4), Y0, Y0
+	VMOVMSKPS  Y0, DI
+	VMOVDQU    32(CX)(SI*4), Y0
+	VPCMPEQD   32(AX)(SI*4), Y0, Y0
+	VMOVMSKPS  Y0, R8
+	SHLL       $0x08, R8
+	ORL        R8, DI
+	VMOVDQU    64(CX)(SI*4), Y0
+	VPCMPEQD   64(AX)(SI*4), Y0, Y0
+	VMOVMSKPS  Y0, R8
+	SHLL       $0x10, R8
+	ORL        R8, DI
+	VMOVDQU    96(CX)(SI*4), Y0
+	VPCMPEQD   96(AX)(SI*4), Y0, Y0
+	VMOVMSKPS  Y0, R8
+	SHLL       $0x18, R8
+	ORL        R8, DI
+	MOVL       DI, (DX)
+	ADDQ       $0x04, DX
+	ADDQ       $0x20, SI
+	CMPQ       SI, BX
+	JL         loop
 	VZEROUPPER
 	RET
 
 // func range64(out *uint64, values *byte, rows int, shift int64, limit int64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·range64(SB), NOSPLIT, $0-40
 	MOVQ         values+8(FP), AX
 	MOVQ         shift+24(FP), CX
@@ -280,54 +300,58 @@ TEXT ·range64(SB), NOSPLIT, $0-40
 	XORQ         BX, BX
 
 loop:
-	VPADDQ    (AX)(BX*8), Y0, Y2
-	VPCMPGTQ  Y2, Y1, Y2
-	VMOVMSKPD Y2, SI
-	VPADDQ    32(AX)(BX*8), Y0, Y2
-	VPCMPGTQ  Y2, Y1, Y2
-	VMOVMSKPD Y2, DI
-	SHLL      $0x04, DI
-	ORL       DI, SI
-	VPADDQ    64(AX)(BX*8), Y0, Y2
-	VPCMPGTQ  Y2, Y1, Y2
-	VMOVMSKPD Y2, DI
-	SHLL      $0x08, DI
-	ORL       DI, SI
-	VPADDQ    96(AX)(BX*8), Y0, Y2
-	VPCMPGTQ  Y2, Y1, Y2
-	VMOVMSKPD Y2, DI
-	SHLL      $0x0c, DI
-	ORL       DI, SI
-	VPADDQ    128(AX)(BX*8), Y0, Y2
-	VPCMPGTQ  Y2, Y1, Y2
-	VMOVMSKPD Y2, DI
-	SHLL      $0x10, DI
-	ORL       DI, SI
-	VPADDQ    160(AX)(BX*8), Y0, Y2
-	VPCMPGTQ  Y2, Y1, Y2
-	VMOVMSKPD Y2, DI
-	SHLL      $0x14, DI
-	ORL       DI, SI
-	VPADDQ    192(AX)(BX*8), Y0, Y2
-	VPCMPGTQ  Y2, Y1, Y2
-	VMOVMSKPD Y2, DI
-	SHLL      $0x18, DI
-	ORL       DI, SI
-	VPADDQ    224(AX)(BX*8), Y0, Y2
-	VPCMPGTQ  Y2, Y1, Y2
-	VMOVMSKPD Y2, DI
-	SHLL      $0x1c, DI
-	ORL       DI, SI
-	MOVL      SI, (CX)
-	ADDQ      $0x04, CX
-	ADDQ      $0x20, BX
-	CMPQ      BX, DX
-	JL        loop
+	PREFETCHT1 16384(AX)(BX*8)
+	PREFETCHT1 16448(AX)(BX*8)
+	PREFETCHT1 16512(AX)(BX*8)
+	PREFETCHT1 16576(AX)(BX*8)
+	VPADDQ     (AX)(BX*8), Y0, Y2
+	VPCMPGTQ   Y2, Y1, Y2
+	VMOVMSKPD  Y2, SI
+	VPADDQ     32(AX)(BX*8), Y0, Y2
+	VPCMPGTQ   Y2, Y1, Y2
+	VMOVMSKPD  Y2, DI
+	SHLL       $0x04, DI
+	ORL        DI, SI
+	VPADDQ     64(AX)(BX*8), Y0, Y2
+	VPCMPGTQ   Y2, Y1, Y2
+	VMOVMSKPD  Y2, DI
+	SHLL       $0x08, DI
+	ORL        DI, SI
+	VPADDQ     96(AX)(BX*8), Y0, Y2
+	VPCMPGTQ   Y2, Y1, Y2
+	VMOVMSKPD  Y2, DI
+	SHLL       $0x0c, DI
+	ORL        DI, SI
+	VPADDQ     128(AX)(BX*8), Y0, Y2
+	VPCMPGTQ   Y2, Y1, Y2
+	VMOVMSKPD  Y2, DI
+	SHLL       $0x10, DI
+	ORL        DI, SI
+	VPADDQ     160(AX)(BX*8), Y0, Y2
+	VPCMPGTQ   Y2, Y1, Y2
+	VMOVMSKPD  Y2, DI
+	SHLL       $0x14, DI
+	ORL        DI, SI
+	VPADDQ     192(AX)(BX*8), Y0, Y2
+	VPCMPGTQ   Y2, Y1, Y2
+	VMOVMSKPD  Y2, DI
+	SHLL       $0x18, DI
+	ORL        DI, SI
+	VPADDQ     224(AX)(BX*8), Y0, Y2
+	VPCMPGTQ   Y2, Y1, Y2
+	VMOVMSKPD  Y2, DI
+	SHLL       $0x1c, DI
+	ORL        DI, SI
+	MOVL       SI, (CX)
+	ADDQ       $0x04, CX
+	ADDQ       $0x20, BX
+	CMPQ       BX, DX
+	JL         loop
 	VZEROUPPER
 	RET
 
 // func less64(out *uint64, a *byte, b *byte, rows int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·less64(SB), NOSPLIT, $0-32
 	MOVQ a+8(FP), AX
 	MOVQ b+16(FP), CX
@@ -336,54 +360,62 @@ TEXT ·less64(SB), NOSPLIT, $0-32
 	XORQ SI, SI
 
 loop:
-	VMOVDQU   (CX)(SI*8), Y0
-	VPCMPGTQ  (AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, DI
-	VMOVDQU   32(CX)(SI*8), Y0
-	VPCMPGTQ  32(AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, R8
-	SHLL      $0x04, R8
-	ORL       R8, DI
-	VMOVDQU   64(CX)(SI*8), Y0
-	VPCMPGTQ  64(AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, R8
-	SHLL      $0x08, R8
-	ORL       R8, DI
-	VMOVDQU   96(CX)(SI*8), Y0
-	VPCMPGTQ  96(AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, R8
-	SHLL      $0x0c, R8
-	ORL       R8, DI
-	VMOVDQU   128(CX)(SI*8), Y0
-	VPCMPGTQ  128(AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, R8
-	SHLL      $0x10, R8
-	ORL       R8, DI
-	VMOVDQU   160(CX)(SI*8), Y0
-	VPCMPGTQ  160(AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, R8
-	SHLL      $0x14, R8
-	ORL       R8, DI
-	VMOVDQU   192(CX)(SI*8), Y0
-	VPCMPGTQ  192(AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, R8
-	SHLL      $0x18, R8
-	ORL       R8, DI
-	VMOVDQU   224(CX)(SI*8), Y0
-	VPCMPGTQ  224(AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, R8
-	SHLL      $0x1c, R8
-	ORL       R8, DI
-	MOVL      DI, (DX)
-	ADDQ      $0x04, DX
-	ADDQ      $0x20, SI
-	CMPQ      SI, BX
-	JL        loop
+	PREFETCHT1 16384(AX)(SI*8)
+	PREFETCHT1 16448(AX)(SI*8)
+	PREFETCHT1 16512(AX)(SI*8)
+	PREFETCHT1 16576(AX)(SI*8)
+	PREFETCHT1 16384(CX)(SI*8)
+	PREFETCHT1 16448(CX)(SI*8)
+	PREFETCHT1 16512(CX)(SI*8)
+	PREFETCHT1 16576(CX)(SI*8)
+	VMOVDQU    (CX)(SI*8), Y0
+	VPCMPGTQ   (AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, DI
+	VMOVDQU    32(CX)(SI*8), Y0
+	VPCMPGTQ   32(AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, R8
+	SHLL       $0x04, R8
+	ORL        R8, DI
+	VMOVDQU    64(CX)(SI*8), Y0
+	VPCMPGTQ   64(AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, R8
+	SHLL       $0x08, R8
+	ORL        R8, DI
+	VMOVDQU    96(CX)(SI*8), Y0
+	VPCMPGTQ   96(AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, R8
+	SHLL       $0x0c, R8
+	ORL        R8, DI
+	VMOVDQU    128(CX)(SI*8), Y0
+	VPCMPGTQ   128(AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, R8
+	SHLL       $0x10, R8
+	ORL        R8, DI
+	VMOVDQU    160(CX)(SI*8), Y0
+	VPCMPGTQ   160(AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, R8
+	SHLL       $0x14, R8
+	ORL        R8, DI
+	VMOVDQU    192(CX)(SI*8), Y0
+	VPCMPGTQ   192(AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, R8
+	SHLL       $0x18, R8
+	ORL        R8, DI
+	VMOVDQU    224(CX)(SI*8), Y0
+	VPCMPGTQ   224(AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, R8
+	SHLL       $0x1c, R8
+	ORL        R8, DI
+	MOVL       DI, (DX)
+	ADDQ       $0x04, DX
+	ADDQ       $0x20, SI
+	CMPQ       SI, BX
+	JL         loop
 	VZEROUPPER
 	RET
 
 // func equal64(out *uint64, a *byte, b *byte, rows int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·equal64(SB), NOSPLIT, $0-32
 	MOVQ a+8(FP), AX
 	MOVQ b+16(FP), CX
@@ -392,54 +424,62 @@ TEXT ·equal64(SB), NOSPLIT, $0-32
 	XORQ SI, SI
 
 loop:
-	VMOVDQU   (CX)(SI*8), Y0
-	VPCMPEQQ  (AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, DI
-	VMOVDQU   32(CX)(SI*8), Y0
-	VPCMPEQQ  32(AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, R8
-	SHLL      $0x04, R8
-	ORL       R8, DI
-	VMOVDQU   64(CX)(SI*8), Y0
-	VPCMPEQQ  64(AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, R8
-	SHLL      $0x08, R8
-	ORL       R8, DI
-	VMOVDQU   96(CX)(SI*8), Y0
-	VPCMPEQQ  96(AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, R8
-	SHLL      $0x0c, R8
-	ORL       R8, DI
-	VMOVDQU   128(CX)(SI*8), Y0
-	VPCMPEQQ  128(AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, R8
-	SHLL      $0x10, R8
-	ORL       R8, DI
-	VMOVDQU   160(CX)(SI*8), Y0
-	VPCMPEQQ  160(AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, R8
-	SHLL      $0x14, R8
-	ORL       R8, DI
-	VMOVDQU   192(CX)(SI*8), Y0
-	VPCMPEQQ  192(AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, R8
-	SHLL      $0x18, R8
-	ORL       R8, DI
-	VMOVDQU   224(CX)(SI*8), Y0
-	VPCMPEQQ  224(AX)(SI*8), Y0, Y0
-	VMOVMSKPD Y0, R8
-	SHLL      $0x1c, R8
-	ORL       R8, DI
-	MOVL      DI, (DX)
-	ADDQ      $0x04, DX
-	ADDQ      $0x20, SI
-	CMPQ      SI, BX
-	JL        loop
+	PREFETCHT1 16384(AX)(SI*8)
+	PREFETCHT1 16448(AX)(SI*8)
+	PREFETCHT1 16512(AX)(SI*8)
+	PREFETCHT1 16576(AX)(SI*8)
+	PREFETCHT1 16384(CX)(SI*8)
+	PREFETCHT1 16448(CX)(SI*8)
+	PREFETCHT1 16512(CX)(SI*8)
+	PREFETCHT1 16576(CX)(SI*8)
+	VMOVDQU    (CX)(SI*8), Y0
+	VPCMPEQQ   (AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, DI
+	VMOVDQU    32(CX)(SI*8), Y0
+	VPCMPEQQ   32(AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, R8
+	SHLL       $0x04, R8
+	ORL        R8, DI
+	VMOVDQU    64(CX)(SI*8), Y0
+	VPCMPEQQ   64(AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, R8
+	SHLL       $0x08, R8
+	ORL        R8, DI
+	VMOVDQU    96(CX)(SI*8), Y0
+	VPCMPEQQ   96(AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, R8
+	SHLL       $0x0c, R8
+	ORL        R8, DI
+	VMOVDQU    128(CX)(SI*8), Y0
+	VPCMPEQQ   128(AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, R8
+	SHLL       $0x10, R8
+	ORL        R8, DI
+	VMOVDQU    160(CX)(SI*8), Y0
+	VPCMPEQQ   160(AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, R8
+	SHLL       $0x14, R8
+	ORL        R8, DI
+	VMOVDQU    192(CX)(SI*8), Y0
+	VPCMPEQQ   192(AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, R8
+	SHLL       $0x18, R8
+	ORL        R8, DI
+	VMOVDQU    224(CX)(SI*8), Y0
+	VPCMPEQQ   224(AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, R8
+	SHLL       $0x1c, R8
+	ORL        R8, DI
+	MOVL       DI, (DX)
+	ADDQ       $0x04, DX
+	ADDQ       $0x20, SI
+	CMPQ       SI, BX
+	JL         loop
 	VZEROUPPER
 	RET
 
 // func floatRange64(out *uint64, values *float64, rows int, low uint64, high uint64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·floatRange64(SB), NOSPLIT, $0-40
 	MOVQ         values+8(FP), AX
 	MOVQ         low+24(FP), CX
@@ -453,64 +493,68 @@ TEXT ·floatRange64(SB), NOSPLIT, $0-40
 	XORQ         BX, BX
 
 loop:
-	VMOVDQU   (AX)(BX*8), Y2
-	VCMPPD    $0x1d, Y0, Y2, Y3
-	VCMPPD    $0x12, Y1, Y2, Y2
-	VPAND     Y3, Y2, Y2
-	VMOVMSKPD Y2, SI
-	VMOVDQU   32(AX)(BX*8), Y2
-	VCMPPD    $0x1d, Y0, Y2, Y3
-	VCMPPD    $0x12, Y1, Y2, Y2
-	VPAND     Y3, Y2, Y2
-	VMOVMSKPD Y2, DI
-	SHLL      $0x04, DI
-	ORL       DI, SI
-	VMOVDQU   64(AX)(BX*8), Y2
-	VCMPPD    $0x1d, Y0, Y2, Y3
-	VCMPPD    $0x12, Y1, Y2, Y2
-	VPAND     Y3, Y2, Y2
-	VMOVMSKPD Y2, DI
-	SHLL      $0x08, DI
-	ORL       DI, SI
-	VMOVDQU   96(AX)(BX*8), Y2
-	VCMPPD    $0x1d, Y0, Y2, Y3
-	VCMPPD    $0x12, Y1, Y2, Y2
-	VPAND     Y3, Y2, Y2
-	VMOVMSKPD Y2, DI
-	SHLL      $0x0c, DI
-	ORL       DI, SI
-	VMOVDQU   128(AX)(BX*8), Y2
-	VCMPPD    $0x1d, Y0, Y2, Y3
-	VCMPPD    $0x12, Y1, Y2, Y2
-	VPAND     Y3, Y2, Y2
-	VMOVMSKPD Y2, DI
-	SHLL      $0x10, DI
-	ORL       DI, SI
-	VMOVDQU   160(AX)(BX*8), Y2
-	VCMPPD    $0x1d, Y0, Y2, Y3
-	VCMPPD    $0x12, Y1, Y2, Y2
-	VPAND     Y3, Y2, Y2
-	VMOVMSKPD Y2, DI
-	SHLL      $0x14, DI
-	ORL       DI, SI
-	VMOVDQU   192(AX)(BX*8), Y2
-	VCMPPD    $0x1d, Y0, Y2, Y3
-	VCMPPD    $0x12, Y1, Y2, Y2
-	VPAND     Y3, Y2, Y2
-	VMOVMSKPD Y2, DI
-	SHLL      $0x18, DI
-	ORL       DI, SI
-	VMOVDQU   224(AX)(BX*8), Y2
-	VCMPPD    $0x1d, Y0, Y2, Y3
-	VCMPPD    $0x12, Y1, Y2, Y2
-	VPAND     Y3, Y2, Y2
-	VMOVMSKPD Y2, DI
-	SHLL      $0x1c, DI
-	ORL       DI, SI
-	MOVL      SI, (CX)
-	ADDQ      $0x04, CX
-	ADDQ      $0x20, BX
-	CMPQ      BX, DX
-	JL        loop
+	PREFETCHT1 16384(AX)(BX*8)
+	PREFETCHT1 16448(AX)(BX*8)
+	PREFETCHT1 16512(AX)(BX*8)
+	PREFETCHT1 16576(AX)(BX*8)
+	VMOVDQU    (AX)(BX*8), Y2
+	VCMPPD     $0x1d, Y0, Y2, Y3
+	VCMPPD     $0x12, Y1, Y2, Y2
+	VPAND      Y3, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	VMOVDQU    32(AX)(BX*8), Y2
+	VCMPPD     $0x1d, Y0, Y2, Y3
+	VCMPPD     $0x12, Y1, Y2, Y2
+	VPAND      Y3, Y2, Y2
+	VMOVMSKPD  Y2, DI
+	SHLL       $0x04, DI
+	ORL        DI, SI
+	VMOVDQU    64(AX)(BX*8), Y2
+	VCMPPD     $0x1d, Y0, Y2, Y3
+	VCMPPD     $0x12, Y1, Y2, Y2
+	VPAND      Y3, Y2, Y2
+	VMOVMSKPD  Y2, DI
+	SHLL       $0x08, DI
+	ORL        DI, SI
+	VMOVDQU    96(AX)(BX*8), Y2
+	VCMPPD     $0x1d, Y0, Y2, Y3
+	VCMPPD     $0x12, Y1, Y2, Y2
+	VPAND      Y3, Y2, Y2
+	VMOVMSKPD  Y2, DI
+	SHLL       $0x0c, DI
+	ORL        DI, SI
+	VMOVDQU    128(AX)(BX*8), Y2
+	VCMPPD     $0x1d, Y0, Y2, Y3
+	VCMPPD     $0x12, Y1, Y2, Y2
+	VPAND      Y3, Y2, Y2
+	VMOVMSKPD  Y2, DI
+	SHLL       $0x10, DI
+	ORL        DI, SI
+	VMOVDQU    160(AX)(BX*8), Y2
+	VCMPPD     $0x1d, Y0, Y2, Y3
+	VCMPPD     $0x12, Y1, Y2, Y2
+	VPAND      Y3, Y2, Y2
+	VMOVMSKPD  Y2, DI
+	SHLL       $0x14, DI
+	ORL        DI, SI
+	VMOVDQU    192(AX)(BX*8), Y2
+	VCMPPD     $0x1d, Y0, Y2, Y3
+	VCMPPD     $0x12, Y1, Y2, Y2
+	VPAND      Y3, Y2, Y2
+	VMOVMSKPD  Y2, DI
+	SHLL       $0x18, DI
+	ORL        DI, SI
+	VMOVDQU    224(AX)(BX*8), Y2
+	VCMPPD     $0x1d, Y0, Y2, Y3
+	VCMPPD     $0x12, Y1, Y2, Y2
+	VPAND      Y3, Y2, Y2
+	VMOVMSKPD  Y2, DI
+	SHLL       $0x1c, DI
+	ORL        DI, SI
+	MOVL       SI, (CX)
+	ADDQ       $0x04, CX
+	ADDQ       $0x20, BX
+	CMPQ       BX, DX
+	JL         loop
 	VZEROUPPER
 	RET

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func lookup8(out *uint64, codes *byte, rows int, table *[2]uint64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·lookup8(SB), NOSPLIT, $0-32
 	MOVQ           codes+8(FP), AX
 	MOVQ           table+24(FP), CX
@@ -21,24 +21,25 @@ TEXT ·lookup8(SB), NOSPLIT, $0-32
 	XORQ           BX, BX
 
 loop:
-	VMOVDQU   (AX)(BX*1), Y3
-	VPSRLW    $0x03, Y3, Y4
-	VPAND     Y1, Y4, Y4
-	VPSHUFB   Y4, Y0, Y4
-	VPSHUFB   Y3, Y2, Y3
-	VPAND     Y3, Y4, Y4
-	VPCMPEQB  Y3, Y4, Y3
-	VPMOVMSKB Y3, SI
-	MOVL      SI, (CX)
-	ADDQ      $0x04, CX
-	ADDQ      $0x20, BX
-	CMPQ      BX, DX
-	JL        loop
+	PREFETCHT1 2048(AX)(BX*1)
+	VMOVDQU    (AX)(BX*1), Y3
+	VPSRLW     $0x03, Y3, Y4
+	VPAND      Y1, Y4, Y4
+	VPSHUFB    Y4, Y0, Y4
+	VPSHUFB    Y3, Y2, Y3
+	VPAND      Y3, Y4, Y4
+	VPCMPEQB   Y3, Y4, Y3
+	VPMOVMSKB  Y3, SI
+	MOVL       SI, (CX)
+	ADDQ       $0x04, CX
+	ADDQ       $0x20, BX
+	CMPQ       BX, DX
+	JL         loop
 	VZEROUPPER
 	RET
 
 // func lookup16(out *uint64, codes *byte, rows int, table *uint64, last int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·lookup16(SB), NOSPLIT, $0-40
 	MOVQ         codes+8(FP), AX
 	MOVQ         table+24(FP), CX
@@ -56,6 +57,7 @@ TEXT ·lookup16(SB), NOSPLIT, $0-40
 	XORQ         SI, SI
 
 loop:
+	PREFETCHT1 4096(AX)(SI*2)
 	VPMOVSXWD  (AX)(SI*2), Y3
 	VPSRLD     $0x05, Y3, Y4
 	VPMINUD    Y0, Y4, Y4
@@ -107,7 +109,7 @@ loop:
 	RET
 
 // func lookup32(out *uint64, codes *byte, rows int, table *uint64, last int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·lookup32(SB), NOSPLIT, $0-40
 	MOVQ         codes+8(FP), AX
 	MOVQ         table+24(FP), CX
@@ -125,6 +127,8 @@ TEXT ·lookup32(SB), NOSPLIT, $0-40
 	XORQ         SI, SI
 
 loop:
+	PREFETCHT1 8192(AX)(SI*4)
+	PREFETCHT1 8256(AX)(SI*4)
 	VMOVDQU    (AX)(SI*4), Y3
 	VPSRLD     $0x05, Y3, Y4
 	VPMINUD    Y0, Y4, Y4

@@ -23,9 +23,12 @@ func lookups() {
 }
 
 // writeBits stores the sign bits of the lanes that test gives, 32 rows at a time.
-func writeBits(width int, test func(row reg.Register, offset int) reg.VecVirtual) {
+func writeBits(width int, inputs []array, test func(row reg.Register, offset int) reg.VecVirtual) {
 	out := param("out")
 	loop(32, func(row reg.Register) {
+		for _, input := range inputs {
+			input.prefetch(row, 32)
+		}
 		var bits reg.GPVirtual
 		for offset := 0; offset < 32; offset += 32 / width {
 			signs, mask := test(row, offset), asm.GP32()
@@ -62,7 +65,7 @@ func writeBits(width int, test func(row reg.Register, offset int) reg.VecVirtual
 func inRange(width int) {
 	begin("range", "func(out *uint64, values *byte, rows int, shift, limit int64)", width)
 	values, shift, limit := arrayParam("values", width), broadcast(param("shift"), width), broadcast(param("limit"), width)
-	writeBits(width, func(row reg.Register, offset int) reg.VecVirtual {
+	writeBits(width, []array{values}, func(row reg.Register, offset int) reg.VecVirtual {
 		return lanes("VPCMPGT", width, lanes("VPADD", width, values.at(row, offset), shift), limit)
 	})
 }
@@ -70,7 +73,7 @@ func inRange(width int) {
 func compare(name, opcode string, width int) {
 	begin(name, "func(out *uint64, a, b *byte, rows int)", width)
 	a, b := arrayParam("a", width), arrayParam("b", width)
-	writeBits(width, func(row reg.Register, offset int) reg.VecVirtual {
+	writeBits(width, []array{a, b}, func(row reg.Register, offset int) reg.VecVirtual {
 		return lanes(opcode, width, a.at(row, offset), b.load(row, offset, width))
 	})
 }
@@ -79,7 +82,7 @@ func floatRange() {
 	const lessOrEqual, greaterOrEqual = 0x12, 0x1d
 	begin("floatRange", "func(out *uint64, values *float64, rows int, low, high uint64)", 8)
 	values, low, high := arrayParam("values", 8), broadcast(param("low"), 8), broadcast(param("high"), 8)
-	writeBits(8, func(row reg.Register, offset int) reg.VecVirtual {
+	writeBits(8, []array{values}, func(row reg.Register, offset int) reg.VecVirtual {
 		v, above := values.load(row, offset, 8), asm.YMM()
 		asm.VCMPPD(operand.U8(greaterOrEqual), low, v, above)
 		asm.VCMPPD(operand.U8(lessOrEqual), high, v, v)
@@ -93,7 +96,7 @@ func lookupInRegister() {
 	codes, table := arrayParam("codes", 1), asm.YMM()
 	asm.VBROADCASTI128(operand.Mem{Base: param("table")}, table)
 	nibble, singleBits := constant(0x0f, 1), constant(0x8040201008040201, 8)
-	writeBits(1, func(row reg.Register, offset int) reg.VecVirtual {
+	writeBits(1, []array{codes}, func(row reg.Register, offset int) reg.VecVirtual {
 		code := codes.load(row, offset, 1)
 		bytes := lanes("VPSHUF", 1, apply(asm.VPAND, nibble, lanes("VPSRL", 2, operand.U8(3), code)), table)
 		wanted := lanes("VPSHUF", 1, code, singleBits)
@@ -106,7 +109,7 @@ func lookupInMemory(width int) {
 	begin("lookup", "func(out *uint64, codes *byte, rows int, table *uint64, last int)", width)
 	codes, table, last, lowBits := arrayParam("codes", width), param("table"), broadcast(param("last"), 4), constant(31, 4)
 	ones := constant(1<<64-1, 8)
-	writeBits(4, func(row reg.Register, offset int) reg.VecVirtual {
+	writeBits(4, []array{codes}, func(row reg.Register, offset int) reg.VecVirtual {
 		code := codes.load(row, offset, 4)
 		index := lanes("VPMINU", 4, last, lanes("VPSRL", 4, operand.U8(5), code))
 		// Clearing the destination spares the gather a wait for its last value.

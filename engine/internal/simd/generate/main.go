@@ -107,6 +107,14 @@ func (a array) load(row reg.Register, offset, width int) reg.VecVirtual {
 	return out
 }
 
+// prefetch asks for the values one batch past the next step, since a cached column's batches lie end to end.
+func (a array) prefetch(row reg.Register, step int) {
+	const batchRows, cacheLine = 2048, 64
+	for offset := 0; offset < step; offset += cacheLine / a.width {
+		asm.PREFETCHT1(a.at(row, batchRows+offset))
+	}
+}
+
 // loop runs body for each step of the parameter rows.
 func loop(step int, body func(row reg.Register)) {
 	rows, row := param("rows"), asm.GP64()
