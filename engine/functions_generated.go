@@ -1024,12 +1024,6 @@ func Lpad(str, length any, padding ...any) Column {
 	return call("lpad", append([]expr.Expr{asColumn(str), asValue(length)}, asValues(padding)...)...)
 }
 
-// Ltrim removes leading spaces. TRIM(LEADING characters FROM str) removes others.
-// It is SQL's ltrim(str).
-func Ltrim(str any) Column {
-	return call("ltrim", asColumn(str))
-}
-
 // LuhnCheck reports whether a string of digits passes the Luhn checksum.
 // It is SQL's luhn_check(digits).
 func LuhnCheck(digits any) Column {
@@ -1582,12 +1576,6 @@ func Rpad(str, length any, padding ...any) Column {
 	return call("rpad", append([]expr.Expr{asColumn(str), asValue(length)}, asValues(padding)...)...)
 }
 
-// Rtrim removes trailing spaces. TRIM(TRAILING characters FROM str) removes others.
-// It is SQL's rtrim(str).
-func Rtrim(str any) Column {
-	return call("rtrim", asColumn(str))
-}
-
 // SchemaOfCSV returns the type of a constant line of CSV, in DDL.
 // It is SQL's schema_of_csv(csv[, options]).
 func SchemaOfCSV(csv any, options ...any) Column {
@@ -1952,12 +1940,6 @@ func ToVarchar(col, format any) Column {
 // It is SQL's translate(str, from, to).
 func Translate(str, from, to any) Column {
 	return call("translate", asColumn(str), asValue(from), asValue(to))
-}
-
-// Trim removes spaces from both ends. TRIM(BOTH characters FROM str) removes others.
-// It is SQL's trim(str).
-func Trim(str any) Column {
-	return call("trim", asColumn(str))
 }
 
 // Trunc returns the first day of the year, quarter, month or week, or NULL for another unit.

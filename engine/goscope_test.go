@@ -21,6 +21,10 @@ func newGoScope(spark *SparkSession) goScope {
 		"Col": Col, "Lit": Lit, "Expr": Expr, "When": When, "Broadcast": Broadcast, "CallFunction": CallFunction,
 		"Asc": Asc, "Desc": Desc, "AscNullsLast": AscNullsLast, "DescNullsFirst": DescNullsFirst,
 		"Count": Count, "CountDistinct": CountDistinct, "SumDistinct": SumDistinct, "First": First, "Last": Last, "TimeWindow": TimeWindow,
+		"Trim": Trim, "Ltrim": Ltrim, "Rtrim": Rtrim, "Btrim": Btrim, "BitwiseNot": BitwiseNot, "Negate": Negate, "Length": Length,
+		"Lpad": Lpad, "Substring": Substring, "Split": Split, "RegexpExtract": RegexpExtract, "Round": Round, "Pow": Pow, "Log": Log,
+		"DateAdd": DateAdd, "DateFormat": DateFormat, "DateTrunc": DateTrunc, "ConcatWs": ConcatWs, "Locate": Locate, "FormatString": FormatString, "SHA2": SHA2,
+		"FromJSON": FromJSON, "GetJSONObject": GetJSONObject, "ToJSON": ToJSON, "Struct": Struct, "SchemaOfJSON": SchemaOfJSON,
 		"Transform": Transform, "Filter": Filter, "Exists": Exists, "Forall": Forall, "Aggregate": Aggregate, "ZipWith": ZipWith,
 		"TransformKeys": TransformKeys, "TransformValues": TransformValues, "MapFilter": MapFilter, "MapZipWith": MapZipWith, "ArraySort": ArraySort,
 	}

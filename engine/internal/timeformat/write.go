@@ -119,7 +119,7 @@ func (m *moment) number(letter byte) int64 {
 	case 'D':
 		return m.days - calendar.Days(m.year, 1, 1) + 1
 	case 'F':
-		return int64(m.day-1)%7 + 1
+		return int64(m.day-1)/7 + 1
 	case 'H':
 		return hour
 	case 'k':

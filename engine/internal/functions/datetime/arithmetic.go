@@ -187,8 +187,10 @@ func addUnits(zone *time.Location) define.Body {
 		amount, ok := multiply(count, max(u.months, u.micros))
 		if u.months > 0 {
 			step.Months, ok = int32(amount), ok && amount == int64(int32(amount))
+		} else if u.micros >= types.MicrosPerDay {
+			step.Days = int32(amount / types.MicrosPerDay)
 		} else {
-			step.Days, step.Microseconds = int32(amount/types.MicrosPerDay), amount%types.MicrosPerDay
+			step.Microseconds = amount
 		}
 		if sum, fits := calendar.AddInterval(micros, step, zone); ok && fits {
 			return sum, nil

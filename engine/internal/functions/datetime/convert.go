@@ -55,7 +55,7 @@ func parser(finish func(micros int64, zone *time.Location) int64) define.Body {
 			}
 			local, zone, ok := format.ParseLocal(text)
 			switch {
-			case !ok || zone != nil && call.Type() == ntz:
+			case !ok:
 				return 0, sqlerr.New("CANNOT_PARSE_TIMESTAMP",
 					"Text '%.200s' could not be parsed with the pattern '%s'. Use `try_to_timestamp` or `try_to_date` to get NULL instead.", text, pattern)
 			case call.Type() == ntz:
@@ -70,7 +70,7 @@ func parser(finish func(micros int64, zone *time.Location) int64) define.Body {
 
 func epochSeconds() *define.Function {
 	seconds := func(micros int64) int64 { return micros / types.MicrosPerSecond }
-	return define.Takes(str, str).Gives(long, parser(func(micros int64, _ *time.Location) int64 { return seconds(micros) })).
+	return define.Takes(define.Exactly(str), str).Gives(long, parser(func(micros int64, _ *time.Location) int64 { return seconds(micros) })).
 		Or(define.Takes(define.Exactly(timestamp, ntz, date), str).Gives(long, define.Map1(seconds))).
 		Check(func(_ string, _ []expr.Expr, signature *expr.Signature) error {
 			if signature.Params[0] == date {

@@ -72,14 +72,17 @@ func extractFunction() *define.Function {
 		e, err := findExtraction(call.Args)
 		return e.body, err
 	})
-	return define.Takes(str, define.Any).Gives(integer, body).Constant(0).NeverFails().
+	return define.Takes(str, define.Any).Gives(integer, body).Folds(0).NeverFails().
 		Spelled(func(name string, args []string) string {
 			if name == "date_part" {
 				return define.CallText(name, args)
 			}
 			return name + "(" + strings.Join(args, " FROM ") + ")"
 		}).
-		Check(func(_ string, args []expr.Expr, signature *expr.Signature) error {
+		Check(func(name string, args []expr.Expr, signature *expr.Signature) error {
+			if !expr.Foldable(args[0]) {
+				return define.NeedConstant(name, "field", str)
+			}
 			e, err := findExtraction(args)
 			signature.Params[1], signature.Result = e.source, e.result
 			return err

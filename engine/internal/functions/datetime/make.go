@@ -52,6 +52,11 @@ func fromParts(result types.Kind, body define.Body) *define.Function {
 			return &expr.Cast{Child: args[0], To: result}, nil
 		}
 		return nil, nil
+	}).Spelled(func(name string, args []string) string {
+		if name == "try_make_timestamp" {
+			args = args[:min(len(args), len(params))]
+		}
+		return define.CallText(name, args)
 	})
 }
 

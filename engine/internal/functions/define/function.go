@@ -55,7 +55,7 @@ func Macro(least, most int, expand func(args []expr.Expr) (expr.Expr, error)) *F
 	})
 }
 
-// Or adds the forms of other. A call takes the first form that needs no cast, or else the first that fits.
+// Or adds the forms of other. A call takes the first of the forms that fit with the fewest casts.
 func (f *Function) Or(other *Function) *Function { f.forms = append(f.forms, other.forms...); return f }
 
 // Defaults gives the last parameters values, which show in the column's name as they do in Spark.
@@ -71,6 +71,11 @@ func (f *Function) Constant(indexes ...int) *Function {
 		}
 		return nil
 	})
+}
+
+// NeedConstant is the refusal that Spark gives where it checks for a constant before it looks at types.
+func NeedConstant(function, parameter string, t types.DataType) error {
+	return sqlerr.New("NON_FOLDABLE_ARGUMENT", "The function `%s` requires its %s to be a constant %s.", function, parameter, types.SQLName(t))
 }
 
 // Folds asks for these arguments as Literals when they are constants.
@@ -201,17 +206,21 @@ func (f *Function) NewKernel(call *expr.Call, env *eval.Env) (eval.Kernel, error
 func (f *Function) choose(args []expr.Expr) (*form, []types.DataType, error) {
 	var best *form
 	var bestParams []types.DataType
+	bestScore := -1
 	for i := range f.forms {
 		candidate := &f.forms[i]
 		if !candidate.counts(len(args)) {
 			continue
 		}
 		params := candidate.match(args)
-		if slices.EqualFunc(params, expr.TypesOf(args), types.Equal) {
-			return candidate, params, nil
+		score := len(params) * (len(args) + 1)
+		for i, param := range params {
+			if types.Equal(param, args[i].Type()) {
+				score++
+			}
 		}
-		if best == nil || len(params) > len(bestParams) {
-			best, bestParams = candidate, params
+		if score > bestScore {
+			best, bestParams, bestScore = candidate, params, score
 		}
 	}
 	switch refused := len(bestParams); {

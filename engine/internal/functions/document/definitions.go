@@ -3,6 +3,7 @@
 package document
 
 import (
+	"errors"
 	"strings"
 
 	"gospark/engine/internal/eval"
@@ -65,15 +66,25 @@ func parsing(body func(*options, *expr.Call) define.Body, check typeCheck) *defi
 			if !ok {
 				return sqlerr.New("INVALID_SCHEMA.NON_STRING_LITERAL", "The schema %s should be a constant string.", expr.Quote(args[1]))
 			}
-			schema, err := parser.DataType(ddl)
+			schema, err := parseSchema(ddl)
 			if err != nil {
-				if schema, err = parser.Schema(ddl); err != nil {
-					return err
-				}
+				return err
 			}
 			signature.Result = types.AsNullable(schema)
 			return check(name, args, schema)
 		})
+}
+
+// parseSchema reads a type, or a list of fields.
+func parseSchema(ddl string) (types.DataType, error) {
+	if t, err := parser.DataType(ddl); err == nil {
+		return t, nil
+	}
+	schema, err := parser.Schema(ddl)
+	if failure, ok := errors.AsType[*sqlerr.Error](err); ok && failure.Condition == "UNSUPPORTED_DATATYPE" {
+		failure.Condition = "PARSE_SYNTAX_ERROR"
+	}
+	return schema, err
 }
 
 func writing(body func(*options, *expr.Call) define.Body, check typeCheck) *define.Function {

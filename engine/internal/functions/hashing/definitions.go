@@ -1,5 +1,5 @@
 // Package hashing holds the hash functions and the random ones, which give
-// Spark's very numbers. It may import define, column, eval and plans.
+// Spark's very numbers. It may import define, cast, column, eval and plans.
 package hashing
 
 import (

@@ -165,7 +165,8 @@ func floatHasher(a algorithm, values []float64, single bool) rowHasher {
 // hashWide hashes a long decimal as its shortest big-endian two's complement.
 func hashWide(a algorithm, value types.Int128, t types.DataType, seed int64) int64 {
 	if t == types.CalendarInterval {
-		return a.word(uint64(types.UnpackInterval(value).Months), 4, a.word(value.Lo, 8, seed))
+		interval := types.UnpackInterval(value)
+		return a.word(uint64(interval.Months), 4, a.word(uint64(interval.Days), 4, a.word(value.Lo, 8, seed)))
 	}
 	data := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, uint64(value.Hi)), value.Lo)
 	for len(data) > 1 && int8(data[0]) == int8(data[1])>>7 {

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"uuid"
 
+	"gospark/engine/internal/cast"
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/eval"
 	"gospark/engine/internal/functions/define"
@@ -73,7 +74,7 @@ func randoms() []define.Definition {
 	return []define.Definition{
 		define.New("rand random", "'seed?", "returns a random number from 0 up to 1.", number((*XORShift).Float64).Spelled(define.As("rand"))),
 		define.New("randn", "'seed?", "returns a random number from the standard normal distribution.", number((*XORShift).normal)),
-		define.New("uniform", "'low, 'high, 'seed?", "returns a random number from low up to high, a whole one if they both are.", define.Macro(2, 3, uniform)),
+		define.New("uniform", "'low, 'high, 'seed?", "returns a random number from low up to high, a whole one if they both are.", uniformFunction(seed)),
 		define.New("randstr", "'length, 'seed?", "returns length random letters and digits.",
 			seeded(1, define.Takes(types.Integer, seed).Gives(types.String, drawing(randomText)).Constant(0))),
 		define.New("uuid", "", "returns a random UUID.", define.Macro(0, 0, func([]expr.Expr) (expr.Expr, error) {
@@ -89,6 +90,9 @@ func newSeed() expr.Expr { return expr.NewLiteral(rand.Int64(), types.Long) }
 // seeded gives a call without a seed one for good, so that a DataFrame has the same rows each time it runs.
 func seeded(position int, f *define.Function) *define.Function {
 	return f.Constant(position).Volatile().Lenient().NeverFails().Rewrites(func(name string, args []expr.Expr) (expr.Expr, error) {
+		if position == 0 && len(args) == 1 && !expr.Foldable(args[0]) {
+			return nil, sqlerr.New("SEED_EXPRESSION_IS_UNFOLDABLE", "The seed %s of `%s` should be a constant.", expr.Quote(args[0]), name)
+		}
 		if len(args) != position {
 			return nil, nil
 		}
@@ -105,20 +109,32 @@ func drawing(body func(*XORShift) define.Body) define.Body {
 	})
 }
 
-func uniform(args []expr.Expr) (expr.Expr, error) {
-	for i, arg := range args {
-		if !arg.Type().Kind().IsNumeric() && arg.Type() != types.Null {
-			return nil, expr.UnexpectedInput("uniform", args, i, "NUMERIC")
-		}
-		if !expr.Foldable(arg) {
-			return nil, expr.Mismatch("NON_FOLDABLE_INPUT", "uniform", args, "The input %s should be a constant.", expr.Quote(arg))
-		}
-	}
-	result, _ := types.Common(args[0].Type(), args[1].Type())
-	result, _ = types.ImplicitNumber(result)
-	low, high := &expr.Cast{Child: args[0], To: types.Double}, &expr.Cast{Child: args[1], To: types.Double}
-	share := expr.Operation("*", expr.Operation("-", high, low), expr.CallNamed("rand", args[2:]...))
-	return &expr.Cast{Child: expr.Operation("+", low, share), To: result}, nil
+func uniformFunction(seed types.DataType) *define.Function {
+	bound := define.Exactly(types.Double, types.Float, types.Long, types.Integer, types.Short, types.Byte, types.Decimal)
+	body := drawing(func(x *XORShift) define.Body {
+		return define.Vectors(func(call *expr.Call, _ *eval.Env) (eval.Kernel, error) {
+			return func(args []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error) {
+				low, high, values := args[0].Float64s(s), args[1].Float64s(s), column.Alloc[float64](s, rows)
+				for row := range values {
+					values[row] = low[row] + float64((high[row]-low[row])*x.Float64())
+				}
+				drawn := column.Of(types.Double, values, column.Intersect(args[0].Valid, args[1].Valid, rows, s), s)
+				return cast.Vector(drawn, call.Type(), cast.Options{}, s)
+			}, nil
+		})
+	})
+	return seeded(2, define.Takes(bound, bound, seed).Gives(nil, body)).Constant(0, 1).
+		Check(func(_ string, args []expr.Expr, signature *expr.Signature) error {
+			low, high := signature.Params[0], signature.Params[1]
+			if common, _ := types.Common(low, high); low.Kind().IsIntegral() == high.Kind().IsIntegral() {
+				signature.Result = common
+			} else if low.Kind().IsIntegral() {
+				signature.Result = high
+			}
+			signature.Params = []types.DataType{types.Double, types.Double}
+			signature.Nullable, signature.MayFail = args[0].Nullable() || args[1].Nullable(), true
+			return nil
+		})
 }
 
 func randomText(x *XORShift) define.Body {

@@ -102,6 +102,9 @@ func moduloType(name string, args []expr.Expr, signature *expr.Signature) error 
 	if err != nil {
 		return err
 	}
+	if common == str {
+		return expr.Mismatch("BINARY_OP_WRONG_TYPE", name, args, "The operands should be numbers.")
+	}
 	common, _ = types.ImplicitNumber(common)
 	signature.Params, signature.Result = []types.DataType{common, common}, common
 	if common.Kind() == types.Decimal {

@@ -59,21 +59,21 @@ func logOfBase(base, x float64) (float64, error) {
 	if base <= 0 || x <= 0 {
 		return 0, define.ErrNull
 	}
-	return math.Log(x) / math.Log(base), nil
+	return ln(x) / ln(base), nil
 }
 
 func powers() []define.Definition {
 	return []define.Definition{
 		define.New("e", "", "returns Euler's number.", constant(math.E)),
 		define.New("sqrt", "col", "returns the square root.", unary(math.Sqrt)),
-		define.New("cbrt", "col", "returns the cube root.", unary(math.Cbrt)),
+		define.New("cbrt", "col", "returns the cube root.", unary(cbrt)),
 		define.New("exp", "col", "raises e to the power col.", unary(exp)),
 		define.New("expm1", "col", "returns exp(col) - 1, precisely near zero.", unary(math.Expm1)),
 		define.New("pow power", "base, exponent", "raises base to the power exponent.", binary(pow)),
 		define.New("hypot", "x, y", "returns the square root of the sum of the squares.", binary(hypot)),
-		define.New("ln", "col", "returns the natural logarithm, or NULL unless col is positive.", logarithm(math.Log, 0)),
+		define.New("ln", "col", "returns the natural logarithm, or NULL unless col is positive.", logarithm(ln, 0)),
 		define.New("log10", "col", "returns the logarithm to base 10.", logarithm(log10, 0)),
-		define.New("log2", "col", "returns the logarithm to base 2.", logarithm(func(x float64) float64 { return math.Log(x) / math.Ln2 }, 0)),
+		define.New("log2", "col", "returns the logarithm to base 2.", logarithm(func(x float64) float64 { return ln(x) / math.Ln2 }, 0)),
 		define.New("log1p", "col", "returns ln(1 + col), precisely near zero.", logarithm(math.Log1p, -1)),
 		define.New("log", "base, col?", "returns the logarithm of col to base, or the natural logarithm of its only argument.",
 			define.Takes(double, double).Gives(double, define.Try2(logOfBase)).Nullable().NeverFails().Shouted().
@@ -102,14 +102,13 @@ func trigonometry() []define.Definition {
 		define.New("cot", "radians", "returns the cotangent.", inverse(tan)),
 		define.New("asin", "col", "returns the arc sine, in radians.", unary(asin)),
 		define.New("acos", "col", "returns the arc cosine, in radians.", unary(acos)),
-		define.New("atan", "col", "returns the arc tangent, in radians.", unary(func(x float64) float64 { return angle(pair{hi: x}, pair{hi: 1}) })),
-		define.New("atan2", "y, x", "returns the angle of the point (x, y), in radians.",
-			binary(func(y, x float64) float64 { return angle(pair{hi: y + 0}, pair{hi: x + 0}) })),
+		define.New("atan", "col", "returns the arc tangent, in radians.", unary(atan)),
+		define.New("atan2", "y, x", "returns the angle of the point (x, y), in radians.", binary(atan2)),
 		define.New("sinh", "col", "returns the hyperbolic sine.", unary(sinh)),
 		define.New("cosh", "col", "returns the hyperbolic cosine.", unary(cosh)),
 		define.New("tanh", "col", "returns the hyperbolic tangent.", unary(tanh)),
-		define.New("asinh", "col", "returns the inverse hyperbolic sine.", unary(asinh)),
-		define.New("acosh", "col", "returns the inverse hyperbolic cosine.", unary(func(x float64) float64 { return math.Log(x + math.Sqrt(float64(x*x)-1)) })),
+		define.New("asinh", "col", "returns the inverse hyperbolic sine.", unary(func(x float64) float64 { return arcHyperbolic(x, 1) })),
+		define.New("acosh", "col", "returns the inverse hyperbolic cosine.", unary(func(x float64) float64 { return arcHyperbolic(x, -1) })),
 		define.New("atanh", "col", "returns the inverse hyperbolic tangent.", unary(func(x float64) float64 { return (math.Log1p(x) - math.Log1p(-x)) / 2 })),
 	}
 }

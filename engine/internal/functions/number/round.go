@@ -21,7 +21,14 @@ func Any() types.DataType {
 
 func roundings() []define.Definition {
 	nearest := func(mode decimal.Rounding) *define.Function {
-		return define.Takes(Any(), integer).Gives(nil, rounding(mode)).Defaults(define.Int(0)).Constant(1).Nullable().Check(roundedType)
+		return define.Takes(Any(), integer).Gives(nil, rounding(mode)).Defaults(define.Int(0)).Constant(1).Nullable().Check(roundedType).
+			Rewrites(func(name string, args []expr.Expr) (expr.Expr, error) {
+				// The type of the result needs the scale as an integer.
+				if len(args) != 2 || args[1].Type() == integer || args[1].Type() != str && !args[1].Type().Kind().IsNumeric() {
+					return nil, nil
+				}
+				return expr.CallNamed(name, args[0], &expr.Cast{Child: args[1], To: integer, Implicit: true}), nil
+			})
 	}
 	return []define.Definition{
 		define.New("round", "col, 'scale?", "rounds to scale digits after the point, halves away from zero.", nearest(decimal.HalfUp)),
@@ -36,11 +43,14 @@ func directed(mode decimal.Rounding, whole func(float64) float64) *define.Functi
 	return define.Takes(double).Gives(long, define.Map1(func(x float64) int64 { return saturate(whole(x)) })).
 		Or(define.Takes(define.Exactly(long)).Gives(long, define.Map1(func(x int64) int64 { return x }))).
 		Or(define.Takes(define.Exactly(types.Decimal)).Gives(nil, rounding(mode))).
-		Or(define.Takes(Any(), define.Exactly(integer)).Gives(nil, rounding(mode))).
-		Constant(1).Nullable().
+		Or(define.Takes(Any(), define.Any).Gives(nil, rounding(mode))).
+		Folds(1).Nullable().
 		Check(func(name string, args []expr.Expr, signature *expr.Signature) error {
 			from := signature.Params[0]
 			if len(args) == 2 {
+				if _, ok := define.Literal[int64](args[1]); !ok || args[1].Type() != integer {
+					return define.NeedConstant(name, "scale", integer)
+				}
 				signature.Params[0] = AsDecimal(args[0].Type())
 				signature.Result = signature.Params[0]
 			}
@@ -91,10 +101,7 @@ func scaleOf(args []expr.Expr) int {
 	return int(min(max(scale, -400), 400))
 }
 
-func roundedType(name string, args []expr.Expr, signature *expr.Signature) error {
-	if len(args) == 2 && !args[1].Type().Kind().IsIntegral() && args[1].Type() != types.Null {
-		return expr.UnexpectedInput(name, args, 1, "INT")
-	}
+func roundedType(_ string, args []expr.Expr, signature *expr.Signature) error {
 	scale := scaleOf(args)
 	signature.MayFail = scale < 0 && !signature.Result.Kind().IsFloating()
 	if t, ok := signature.Result.(types.DecimalType); ok {

@@ -11,7 +11,6 @@ import (
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/eval"
 	"gospark/engine/internal/functions/define"
-	"gospark/engine/internal/functions/number"
 	"gospark/plans/expr"
 	"gospark/plans/sqlerr"
 	"gospark/plans/types"
@@ -26,9 +25,10 @@ func Definitions() []define.Definition {
 			signature.Nullable = args[0].Nullable()
 			return nil
 		})
+	numbers := define.Exactly(types.Double, types.Float, types.Long, types.Integer, types.Short, types.Byte, types.Decimal)
 	return []define.Definition{
 		define.New("format_number", "col, 'digits", "writes a number with commas and that many digits after the point, or by a pattern such as '#,##0.0#'.",
-			define.Takes(number.Any(), define.OneOf(types.Integer, str)).Gives(str, define.Prepare(formatNumber)).Nullable()),
+			define.Takes(numbers, define.Exactly(types.Integer, str)).Gives(str, define.Prepare(formatNumber)).Nullable()),
 		define.New("format_string", "'format, cols...", "fills in a format as Java's String.format does.", printf),
 		define.New("printf", "format, cols...", "is format_string.", printf),
 		define.New("to_char to_varchar", "col, format", "writes a number by a picture such as '$9,999.00', a time by a datetime pattern, or bytes as 'hex', 'base64' or 'utf-8'.", toChar()),

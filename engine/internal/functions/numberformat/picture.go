@@ -96,7 +96,7 @@ func (p picture) read(text string) (digits string, ok bool) {
 	if p.hasPoint && accept(".") {
 		fraction = run("0123456789 \t")
 	}
-	ok = ok && p.fits(strings.Split(whole, ",")) && len(fraction) <= p.result.Scale && marks(p.after) && text == ""
+	ok = ok && whole+fraction != "" && p.fits(strings.Split(whole, ",")) && len(fraction) <= p.result.Scale && marks(p.after) && text == ""
 	return string(appendSign(nil, negative)) + "0" + strings.ReplaceAll(whole, ",", "") + "." + fraction + "0", ok
 }
 
@@ -142,7 +142,7 @@ func otherToChar(name string, args []expr.Expr) (expr.Expr, error) {
 		}
 	}
 	written := *target
-	if name == "to_varchar" {
+	if name == "to_varchar" && args[0].Type() == types.Binary {
 		written.Name = name
 	}
 	return &expr.Spelled{Child: target, SQL: expr.SQL(&written)}, nil

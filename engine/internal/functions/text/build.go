@@ -157,7 +157,7 @@ func translate(out []byte, s, from, to string) ([]byte, error) {
 }
 
 func maskFunction() *define.Function {
-	return define.Takes(str, str, str, str, str).Gives(str, define.Append(mask)).
+	return define.Takes(define.Exactly(str), str, str, str, str).Gives(str, define.Append(mask)).
 		Defaults(define.Text("X"), define.Text("x"), define.Text("n"), expr.NewLiteral(nil, str)).
 		Constant(1, 2, 3, 4).Lenient().Nullable().NeverFails().
 		Check(func(name string, args []expr.Expr, _ *expr.Signature) error {

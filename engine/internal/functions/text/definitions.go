@@ -43,7 +43,11 @@ func measures() []define.Definition {
 
 func searches() []define.Definition {
 	test := func(f func(s, part string) bool) *define.Function {
-		return define.Takes(str, str).Gives(types.Boolean, define.Map2(f)).Or(define.Takes(binary, binary).Gives(types.Boolean, define.Map2(f)))
+		return define.Takes(str, str).Gives(types.Boolean, define.Map2(f)).Or(define.Takes(binary, binary).Gives(types.Boolean, define.Map2(f))).
+			Check(func(_ string, _ []expr.Expr, signature *expr.Signature) error {
+				signature.Nullable = signature.Params[0] == binary
+				return nil
+			})
 	}
 	return []define.Definition{
 		define.New("startswith", "str, prefix", "reports whether str begins with prefix.", test(strings.HasPrefix)),

@@ -3,6 +3,7 @@ package text
 import (
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
@@ -75,7 +76,10 @@ func mask(out []byte, args []*column.Vector, row int) ([]byte, error) {
 		}
 		if replacement.IsNull(row) {
 			out = utf8.AppendRune(out, r)
-		} else {
+			continue
+		}
+		// Spark hides each UTF-16 unit.
+		for range utf16.RuneLen(r) {
 			out = append(out, replacement.StringAt(row)...)
 		}
 	}
