@@ -988,12 +988,6 @@ func Locate(part, str any, start ...any) Column {
 	return call("locate", append([]expr.Expr{asValue(part), asColumn(str)}, asValues(start)...)...)
 }
 
-// Log returns the logarithm of col to base, or the natural logarithm of its only argument.
-// It is SQL's log(base[, col]).
-func Log(base any, col ...any) Column {
-	return call("log", append([]expr.Expr{asColumn(base)}, asColumns(col)...)...)
-}
-
 // Log10 returns the logarithm to base 10.
 // It is SQL's log10(col).
 func Log10(col any) Column {
@@ -1153,7 +1147,7 @@ func MD5(col any) Column {
 // Mean returns the mean of col.
 // It is SQL's mean(col).
 func Mean(col any) Column {
-	return call("mean", asColumn(col))
+	return call("avg", asColumn(col))
 }
 
 // Median returns the interpolated middle value of col.
@@ -1351,7 +1345,7 @@ func Positive(col any) Column {
 // Pow raises base to the power exponent.
 // It is SQL's pow(base, exponent).
 func Pow(base, exponent any) Column {
-	return call("pow", asColumn(base), asColumn(exponent))
+	return call("power", asColumn(base), asColumn(exponent))
 }
 
 // Power raises base to the power exponent.

@@ -1,6 +1,8 @@
 package engine
 
-// The functions here take their arguments in another order than SQL's, or have no name there.
+import "gospark/plans/expr"
+
+// The functions here take their arguments in another order than in SQL, or have another name there.
 
 // Trim removes spaces, or the given characters, from both ends. A string names a column.
 func Trim(str any, characters ...any) Column { return trimming("trim", str, characters) }
@@ -13,6 +15,14 @@ func Rtrim(str any, characters ...any) Column { return trimming("rtrim", str, ch
 
 func trimming(function string, str any, characters []any) Column {
 	return call(function, append(asColumns(characters), asColumn(str))...)
+}
+
+// Log returns the logarithm of col to base, or the natural logarithm of its only argument.
+func Log(base any, col ...any) Column {
+	if len(col) == 0 {
+		return call("ln", asColumn(base))
+	}
+	return call("log", append([]expr.Expr{asColumn(base)}, asColumns(col)...)...)
 }
 
 // BitwiseNot flips every bit of an integer.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"go/token"
 	"slices"
 	"strings"
@@ -30,6 +31,11 @@ func goName(name string) string {
 		}
 	}
 	return strings.Join(words, "")
+}
+
+// calledName gives the alias that PySpark's wrapper calls, which names the column.
+func calledName(name string) string {
+	return cmp.Or(map[string]string{"pow": "power", "mean": "avg"}[name], name)
 }
 
 // parameterName keeps a parameter from hiding what a wrapper's body uses.

@@ -99,7 +99,7 @@ func writeWrapper(source *bytes.Buffer, name string, d define.Definition) {
 	}
 	fmt.Fprintf(source, "\n// %s %s\n// It is SQL's %s.\nfunc %[1]s(%[4]s) Column {\nreturn call(%s)\n}\n",
 		goName(name), d.Doc, d.Usage(name), strings.Join(declared, ", "),
-		strings.Join(slices.Insert(arguments, 0, `"`+name+`"`), ", "))
+		strings.Join(slices.Insert(arguments, 0, `"`+calledName(name)+`"`), ", "))
 }
 
 func converter(p define.Parameter) string {
