@@ -178,6 +178,13 @@ func run(t *testing.T, call *expr.Call, env *eval.Env, args []*column.Vector, ro
 	if err != nil && (!named || !call.Signature.MayFail && failure.Condition != "UNSUPPORTED_FEATURE") {
 		t.Fatalf("%s of %s was not meant to fail so: %v", expr.SQL(call), describe(args), err)
 	}
+	// The optimizer drops tests and outer joins on the word of Strict and Nullable.
+	for row := 0; err == nil && row < rows; row++ {
+		hasNull := slices.ContainsFunc(args, func(arg *column.Vector) bool { return arg.Value(row) == nil })
+		if isNull := result.Value(row) == nil; call.Signature.Strict && hasNull && !isNull || isNull && !call.Nullable() {
+			t.Fatalf("%s of %s belies its signature's Strict or Nullable", expr.SQL(call), describe(args))
+		}
+	}
 	return result, err
 }
 
