@@ -14,8 +14,14 @@ func Equal(a, b Expr) bool {
 	if a == b {
 		return true
 	}
-	return reflect.TypeOf(a) == reflect.TypeOf(b) && sameNode(a, b) &&
-		slices.EqualFunc(a.Children(), b.Children(), Equal)
+	if reflect.TypeOf(a) != reflect.TypeOf(b) || !sameNode(a, b) {
+		return false
+	}
+	if left, right, ok := Operands(a); ok {
+		otherLeft, otherRight, _ := Operands(b)
+		return Equal(left, otherLeft) && Equal(right, otherRight)
+	}
+	return slices.EqualFunc(a.Children(), b.Children(), Equal)
 }
 
 // EqualExcept is Equal, but for the pairs of nodes of one Go type on which decide gives a verdict.

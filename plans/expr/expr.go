@@ -25,6 +25,12 @@ func (Leaf) Children() []Expr { return nil }
 
 // MapChildren applies f to each child of e, and returns e itself if none changed.
 func MapChildren(e Expr, f func(Expr) Expr) Expr {
+	if left, right, ok := Operands(e); ok {
+		if newLeft, newRight := f(left), f(right); newLeft != left || newRight != right {
+			return e.WithChildren([]Expr{newLeft, newRight})
+		}
+		return e
+	}
 	if mapped, changed := MapSlice(e.Children(), f); changed {
 		return e.WithChildren(mapped)
 	}
@@ -57,7 +63,28 @@ func TransformDown(e Expr, f func(Expr) Expr) Expr {
 
 // Any reports whether test holds for e or a node below it.
 func Any(e Expr, test func(Expr) bool) bool {
-	return test(e) || slices.ContainsFunc(e.Children(), func(child Expr) bool { return Any(child, test) })
+	if test(e) {
+		return true
+	}
+	if left, right, ok := Operands(e); ok {
+		return Any(left, test) || Any(right, test)
+	}
+	return slices.ContainsFunc(e.Children(), func(child Expr) bool { return Any(child, test) })
+}
+
+// Operands gives the children of a binary operator without the slice that Children makes, which much of planning would go on.
+func Operands(e Expr) (left, right Expr, ok bool) {
+	switch e := e.(type) {
+	case *Comparison:
+		return e.Left, e.Right, true
+	case *Arithmetic:
+		return e.Left, e.Right, true
+	case *And:
+		return e.Left, e.Right, true
+	case *Or:
+		return e.Left, e.Right, true
+	}
+	return nil, nil, false
 }
 
 // Contains reports whether e has a node of type T.

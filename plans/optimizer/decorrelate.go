@@ -15,7 +15,7 @@ func (o *optimizer) decorrelate(p, outer logical.Plan) (plan logical.Plan, links
 		return plan, readOuterAll(links, columns)
 	}
 	read := outerColumns(p, columns).Keep(outer.Output())
-	d := domain{optimizer: o, outer: outer, columns: distinctColumns(read), set: columns}
+	d := domain{optimizer: o, outer: domainSource(outer, read), columns: distinctColumns(read), set: columns}
 	plan, keys := d.push(p)
 	return plan, sameValues(d.columns, keys)
 }

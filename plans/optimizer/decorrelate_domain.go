@@ -19,6 +19,41 @@ type domain struct {
 	set     expr.IDSet
 }
 
+// maxDomainNodes bounds the part of the outer plan that is copied. Otherwise each subquery would copy all those before it.
+const maxDomainNodes = 100
+
+// domainSource returns a part of p that has every value of the columns that p has: one with just the same values, or else a small one.
+func domainSource(p logical.Plan, columns []*expr.Attribute) logical.Plan {
+	var parts []logical.Plan
+	keepsRows := false
+	switch p := p.(type) {
+	case *logical.Project, *logical.Sort, *logical.Window:
+		parts, keepsRows = p.Children(), true
+	case *logical.Filter:
+		parts = p.Children()
+	case *logical.Join:
+		if keepsRows = p.Type == logical.LeftOuter || p.Type == logical.Existence; isInner(p) {
+			parts = p.Children()
+		} else if p.Type != logical.RightOuter && p.Type != logical.FullOuter {
+			parts = []logical.Plan{p.Left}
+		}
+	}
+	for _, part := range parts {
+		if all(expr.Exprs(columns), columnsOf(part).Covers) && (keepsRows || countNodes(p) > maxDomainNodes) {
+			return domainSource(part, columns)
+		}
+	}
+	return p
+}
+
+func countNodes(p logical.Plan) int {
+	count := 1
+	for _, child := range p.Children() {
+		count += countNodes(child)
+	}
+	return count
+}
+
 // values gives each different value of the columns, under new IDs.
 func (d domain) values() (logical.Plan, []*expr.Attribute) {
 	if i := slices.IndexFunc(d.columns, func(a *expr.Attribute) bool { return types.Contains(a.DataType, types.Map) }); i >= 0 {

@@ -119,6 +119,14 @@ func TestSubstitutionDoesNotGrowExponentially(t *testing.T) {
 	}
 }
 
+func TestSubqueriesDoNotCopyOneAnother(t *testing.T) {
+	const subquery = "(SELECT count(*) FROM stores WHERE region < r.id + %d)"
+	sql := "SELECT " + repeated(20, subquery, ", ") + " FROM regions r WHERE " + repeated(20, subquery+" > 0", " AND ")
+	if plan, _ := optimize(t, plantest.Analyze(t, sql)); strings.Count(outline(plan, ""), "\n") > 20_000 {
+		t.Errorf("the plan has %d nodes", strings.Count(outline(plan, ""), "\n"))
+	}
+}
+
 func TestManyJoinsNeedNoCrossJoin(t *testing.T) {
 	for _, count := range []int{9, 18, 60} {
 		from, where := "sales", "true"

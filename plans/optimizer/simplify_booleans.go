@@ -41,8 +41,8 @@ func simplifyConnective[T expr.Expr](e, left, right expr.Expr, neutral bool) exp
 // hasOperand reports whether operand is among those that a tree of Ts connects.
 func hasOperand[T expr.Expr](tree, operand expr.Expr) bool {
 	if _, ok := tree.(T); ok {
-		children := tree.Children()
-		return hasOperand[T](children[1], operand) || hasOperand[T](children[0], operand)
+		left, right, _ := expr.Operands(tree)
+		return hasOperand[T](right, operand) || hasOperand[T](left, operand)
 	}
 	return expr.Equal(tree, operand)
 }
