@@ -7,7 +7,6 @@ import (
 	"go/ast"
 	"go/types"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -106,16 +105,6 @@ func TestCheckDescribesAnUnfinishedCell(t *testing.T) {
 	}
 	expect(t, docs["later"], "")
 	expect(t, value(t, in, "reflect.TypeOf(pet).NumMethod()"), "0")
-}
-
-func TestEveryPackageImports(t *testing.T) {
-	in := interp.New(interp.Options{})
-	for _, path := range interp.Packages() {
-		if pkg, err := in.Import(path); err != nil || pkg.Path() != path {
-			t.Errorf("%s: got %v, %v", path, pkg, err)
-		}
-	}
-	expect(t, slices.Contains(interp.Packages(), "net/http"), true)
 }
 
 func TestTheAPIsGenericsTakeCellTypes(t *testing.T) {

@@ -18,7 +18,7 @@ type (
 	namedMap       map[string]float64
 	namedPointer   *int
 	namedSlice     []int
-	namedStruct    struct{ A, b int }
+	namedStruct    struct{ A, B int }
 )
 
 func TestEveryKindKeepsItsStructureWhenDeclared(t *testing.T) {

@@ -124,6 +124,7 @@ func generics() {
 	fmt.Println(once())
 	var nullable sql.Null[int16]
 	fmt.Println(nullable.Scan("12"), nullable)
+	fmt.Println(nullable.Value())
 	fmt.Println(reflect.TypeAssert[fmt.Stringer](reflect.ValueOf(image.Pt(1, 2))))
 	fmt.Println(reflect.TypeFor[iter.Seq[Job]](), cmp.Or("", "second"))
 }

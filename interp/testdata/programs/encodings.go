@@ -2,9 +2,13 @@ package main
 
 import (
 	"bytes"
+	"crypto/hkdf"
+	"crypto/pbkdf2"
+	"crypto/sha256"
 	"encoding/binary"
 	"encoding/gob"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"encoding/xml"
 	"fmt"
 	html "html/template"
@@ -71,6 +75,11 @@ func main() {
 		B [2]int8
 	}{A: 258, B: [2]int8{-1, 1}})
 	fmt.Println(wire.Bytes())
+
+	fmt.Println(hkdf.Key(sha256.New, text, nil, "info", 4))
+	fmt.Println(pbkdf2.Key(sha256.New, "password", text, 2, 4))
+	fmt.Println(jsontext.AppendQuote(nil, "\n"))
+	fmt.Println(jsontext.AppendFormat(nil, "[ 1 ]", jsontext.Multiline(true)))
 
 	functions := template.FuncMap{"shout": func(s Section, n int) string { return s.Title + strings.Repeat("!", n) }}
 	page := `{{.Count}} {{.Prefixed "> " 1 2}} {{range .Children}}{{shout . 2}}{{end}}` + "\n"

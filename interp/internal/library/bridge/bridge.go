@@ -5,6 +5,10 @@ package bridge
 
 import (
 	"cmp"
+	"crypto/hkdf"
+	"crypto/pbkdf2"
+	"encoding/json/jsontext"
+	"hash"
 	"hash/maphash"
 	"iter"
 	"reflect"
@@ -13,6 +17,17 @@ import (
 	"sync"
 	"unsafe"
 	"weak"
+)
+
+// Instances that do for any type argument.
+var (
+	ExtractHKDF   = hkdf.Extract[hash.Hash]
+	ExpandHKDF    = hkdf.Expand[hash.Hash]
+	DeriveHKDF    = hkdf.Key[hash.Hash]
+	DerivePBKDF2  = pbkdf2.Key[hash.Hash]
+	AppendQuote   = jsontext.AppendQuote[[]byte]
+	AppendUnquote = jsontext.AppendUnquote[[]byte]
+	AppendFormat  = jsontext.AppendFormat[[]byte]
 )
 
 // Pull2 is iter.Pull2.
