@@ -6,6 +6,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 TOOLS := $(CURDIR)/.tools
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
+CONCURRENT := ./engine ./engine/internal/scheduler ./engine/internal/memory ./engine/internal/exec ./engine/internal/files/... ./session ./cmd/...
 DIST = gospark-$(VERSION)-$(subst $() ,-,$(shell GOTOOLCHAIN=$(GOTOOLCHAIN) go env GOOS GOARCH))
 
 # Every Go command takes the same flags, so that all share one build cache.
@@ -13,7 +14,7 @@ export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
 GO_BUILD = go build -ldflags '-s -w -X gospark/session.Version=$(VERSION)'
 
 .DEFAULT_GOAL := build
-.PHONY: build run test lint e2e e2e-jupyter e2e-go e2e-spark lab install dist clean
+.PHONY: build run test race lint e2e e2e-jupyter e2e-go e2e-spark lab install dist clean
 
 include interp/generate.mk
 -include bench/bench.mk
@@ -27,6 +28,11 @@ run: build
 
 test: generate
 	go test ./...
+
+# A race must also end the kernels and terminals that tests start. The skipped
+# cases are too slow under the detector, or race on purpose.
+race: generate
+	GORACE='halt_on_error=1 atexit_sleep_ms=0' go test -race -skip 'Gigabyte|CellScripts/survival' $(CONCURRENT)
 
 lint: generate $(LINTER)
 	go vet ./...

@@ -38,7 +38,7 @@ func newHome(t *testing.T) home { return home{t, t.TempDir()} }
 func (h home) command(name string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(h.t.Context(), os.Args[0], args...)
 	command.Dir = h.dir
-	command.Env = []string{"GOSPARK_TEST_AS=" + name, "HOME=" + h.dir, "TERM=xterm", "PATH=" + os.Getenv("PATH")}
+	command.Env = []string{"GOSPARK_TEST_AS=" + name, "HOME=" + h.dir, "TERM=xterm", "PATH=" + os.Getenv("PATH"), "GORACE=" + os.Getenv("GORACE")}
 	return command
 }
 
