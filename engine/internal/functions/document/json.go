@@ -1,7 +1,6 @@
 package document
 
 import (
-	"encoding/json/jsontext"
 	"fmt"
 	"iter"
 	"math"
@@ -122,10 +121,30 @@ func (r *reader) classify(word string) (kind, bool) {
 	case digits == "" || digits[0]-'0' > 9:
 		_, special := nonFinite(word)
 		return fraction, special && r.typed
-	case !strings.ContainsFunc(digits, func(c rune) bool { return c < '0' || c > '9' }):
-		return whole, digits[0] != '0' || digits == "0"
+	case digits[0] == '0' && len(digits) > 1 && digits[1]-'0' <= 9:
+		return whole, false
 	}
-	return fraction, jsontext.Value(word).IsValid()
+	rest, ok := cutDigits(digits)
+	if rest == "" {
+		return whole, true
+	}
+	if rest[0] == '.' {
+		rest, ok = cutDigits(rest[1:])
+	}
+	if ok && len(rest) > 1 && rest[0]|0x20 == 'e' {
+		if rest = rest[1:]; rest[0] == '+' || rest[0] == '-' {
+			rest = rest[1:]
+		}
+		rest, ok = cutDigits(rest)
+	}
+	return fraction, ok && rest == ""
+}
+
+func cutDigits(s string) (rest string, found bool) {
+	for rest = s; rest != "" && rest[0]-'0' <= 9; {
+		rest = rest[1:]
+	}
+	return rest, len(rest) < len(s)
 }
 
 func nonFinite(word string) (float64, bool) {

@@ -186,7 +186,46 @@ func extreme(sign int) *define.Function {
 		}
 		return signature, nil
 	}
-	return define.Custom(bind, define.Rows(func(out *column.Builder, args []*column.Vector, row int) error {
+	return define.Custom(bind, define.Vectors(func(call *expr.Call, _ *eval.Env) (eval.Kernel, error) { return extremeKernel(call.Type(), sign), nil }))
+}
+
+func extremeKernel(t types.DataType, sign int) eval.Kernel {
+	return func(args []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error) {
+		switch args[0].Class() {
+		case column.Ints:
+			return extremeNumbers(args, s, (*column.Vector).Int64s, func(x, best int64) bool { return cmp.Compare(x, best) == sign }), nil
+		case column.Floats:
+			return extremeNumbers(args, s, (*column.Vector).Float64s, func(x, best float64) bool {
+				return cmp.Compare(column.FloatKey(x), column.FloatKey(best)) == sign
+			}), nil
+		}
+		return extremeValues(t, args, rows, sign), nil
+	}
+}
+
+func extremeNumbers[T int64 | float64](
+	args []*column.Vector, s *column.Scratch, read func(*column.Vector, *column.Scratch) []T, beats func(x, best T) bool,
+) *column.Vector {
+	best, valid := column.Alloc[T](s, args[0].Len), s.Bitmap(args[0].Len, args[0].Valid == nil)
+	copy(best, read(args[0], s))
+	copy(valid, args[0].Valid)
+	for _, arg := range args[1:] {
+		for row, x := range read(arg, s) {
+			if !arg.IsNull(row) && (!valid.Get(row) || beats(x, best[row])) {
+				best[row] = x
+				valid.Set(row)
+			}
+		}
+	}
+	if valid.Count(len(best)) == len(best) {
+		valid = nil
+	}
+	return column.Of(args[0].Type, best, valid, s)
+}
+
+func extremeValues(t types.DataType, args []*column.Vector, rows, sign int) *column.Vector {
+	out := column.NewBuilder(t)
+	for row := range rows {
 		best := args[0]
 		for _, arg := range args[1:] {
 			if !arg.IsNull(row) && (best.IsNull(row) || sign*column.Compare(arg, row, best, row) > 0) {
@@ -194,8 +233,8 @@ func extreme(sign int) *define.Function {
 			}
 		}
 		out.AppendRow(best, row)
-		return nil
-	}))
+	}
+	return out.Vector()
 }
 
 func widthBucket(args []*column.Vector, row int) (int64, error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gospark/engine/internal/cast"
+	"gospark/engine/internal/column"
 	"gospark/engine/internal/decimal"
 	"gospark/engine/internal/eval"
 	"gospark/engine/internal/functions/define"
@@ -121,7 +122,7 @@ func rounding(mode decimal.Rounding) define.Body {
 		case types.Float:
 			return define.Map1(func(x float64) float64 { return float64(float32(roundFloat(x, scale, mode, 32))) }), nil
 		case types.Decimal:
-			return roundDecimal(cast.ScaleOf(call.Args[0].Type()), scale, call.Type().(types.DecimalType), mode), nil
+			return roundDecimal(call.Args[0].Type().(types.DecimalType), scale, call.Type().(types.DecimalType), mode), nil
 		default:
 			return roundInteger(kind, scale, mode), nil
 		}
@@ -141,7 +142,12 @@ func roundTo(v types.Int128, from, to int, mode decimal.Rounding) (types.Int128,
 	return v, ok
 }
 
-func roundDecimal(from, to int, result types.DecimalType, mode decimal.Rounding) define.Body {
+func roundDecimal(source types.DecimalType, to int, result types.DecimalType, mode decimal.Rounding) define.Body {
+	from := source.Scale
+	if column.ClassOf(source) == column.Ints && mode == decimal.HalfUp && to >= 0 && to < from {
+		unit := int64(decimal.Pow10(from - to).Lo)
+		return define.Map1(func(x int64) int64 { return (x + (x>>63|1)*(unit/2)) / unit })
+	}
 	return define.Try1(func(v types.Int128) (types.Int128, error) {
 		if rounded, ok := roundTo(v, from, to, mode); ok {
 			return rounded, nil

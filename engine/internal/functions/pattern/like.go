@@ -149,6 +149,17 @@ func piecesMatcher(pieces []string) func(string) bool {
 	}
 }
 
+// skipTo gives the first offset from at on where item can match, or the end.
+func skipTo(s string, at int, item rune) int {
+	if item < 0 {
+		return at
+	}
+	if found := strings.IndexRune(s[at:], item); found >= 0 {
+		return at + found
+	}
+	return len(s)
+}
+
 // matchWildcards goes back only to the latest %, which is enough.
 func matchWildcards(s string, items []rune) bool {
 	at, item := 0, 0
@@ -158,13 +169,17 @@ func matchWildcards(s string, items []rune) bool {
 		switch {
 		case item < len(items) && items[item] == anyRun:
 			item++
+			if item == len(items) {
+				return true
+			}
+			at = skipTo(s, at, items[item])
 			retryAt, retryItem = at, item
 		case item < len(items) && (items[item] == r || items[item] == anyCharacter):
 			at, item = at+size, item+1
 		case retryItem < 0:
 			return false
 		default:
-			retryAt += text.Advance(s[retryAt:], 1)
+			retryAt = skipTo(s, retryAt+text.Advance(s[retryAt:], 1), items[retryItem])
 			at, item = retryAt, retryItem
 		}
 	}

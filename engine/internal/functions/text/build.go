@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"gospark/engine/internal/column"
+	"gospark/engine/internal/eval"
 	"gospark/engine/internal/functions/define"
 	"gospark/plans/expr"
 	"gospark/plans/sqlerr"
@@ -144,16 +145,27 @@ func replace(out []byte, s, search, replacement string) ([]byte, error) {
 	return append(out, s...), nil
 }
 
-func translate(out []byte, s, from, to string) ([]byte, error) {
-	for _, r := range s {
-		at := strings.IndexRune(from, r)
-		if at < 0 {
-			out = utf8.AppendRune(out, r)
-		} else if counterpart := substring(to, length(from[:at])+1, 1); counterpart != "\x00" {
-			out = append(out, counterpart...)
+func translate(*expr.Call, *eval.Env) (define.Body, error) {
+	asciiMembers := define.Memo(func(from string) (*[utf8.RuneSelf]bool, error) {
+		var members [utf8.RuneSelf]bool
+		for c := range members {
+			members[c] = strings.IndexByte(from, byte(c)) >= 0
 		}
-	}
-	return out, nil
+		return &members, nil
+	})
+	return define.Append3(func(out []byte, s, from, to string) ([]byte, error) {
+		members, _ := asciiMembers(from)
+		for _, r := range s {
+			if r < utf8.RuneSelf && !members[r] {
+				out = append(out, byte(r))
+			} else if at := strings.IndexRune(from, r); at < 0 {
+				out = utf8.AppendRune(out, r)
+			} else if counterpart := substring(to, length(from[:at])+1, 1); counterpart != "\x00" {
+				out = append(out, counterpart...)
+			}
+		}
+		return out, nil
+	}), nil
 }
 
 func maskFunction() *define.Function {

@@ -1,5 +1,5 @@
 // Package text holds the functions on strings and binary values, and their
-// encodings. It may import define, column, eval, cast and plans.
+// encodings. It may import define, column, eval and plans.
 package text
 
 import (
@@ -130,7 +130,7 @@ func rewritings() []define.Definition {
 		define.New("replace", "str, search, replacement?", "replaces every occurrence of search, by default with nothing.",
 			define.Takes(str, str, str).Gives(str, define.Append3(replace)).Defaults(define.Text(""))),
 		define.New("translate", "str, 'from, 'to", "replaces each character in from with its counterpart in to, or drops it if there is none.",
-			define.Takes(str, str, str).Gives(str, define.Append3(translate)).NeverFails()),
+			define.Takes(str, str, str).Gives(str, define.Prepare(translate)).NeverFails()),
 		define.New("mask", "str, upper?, lower?, digit?, other?", "hides letters and digits behind X, x and n or the given characters; NULL leaves a kind as it is.", maskFunction()),
 		define.New("soundex", "str", "returns the four-character Soundex code of str.", define.Takes(str).Gives(str, define.Write1(soundex))),
 		define.New("quote", "str", "puts str in single quotes, with a backslash before those inside.",

@@ -1,6 +1,7 @@
 package text
 
 import (
+	byteorder "encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -17,17 +18,25 @@ import (
 // appendFlipped appends s with the case of the 26 letters from first flipped. It is right only for ASCII.
 func appendFlipped(out []byte, s string, first byte) (_ []byte, isASCII bool) {
 	out = append(out, s...)
-	var all byte
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	var all uint64
 	added := out[len(out)-len(s):]
+	// Eight at a time: a sum sets a byte's top bit where the byte has reached a bound.
+	for ; len(added) >= 8; added = added[8:] {
+		word := byteorder.LittleEndian.Uint64(added)
+		all |= word
+		letters := (word + ones*uint64(0x80-first)) &^ (word + ones*uint64(0x80-26-first)) & tops
+		byteorder.LittleEndian.PutUint64(added, word^letters>>2)
+	}
 	for i, c := range added {
-		all |= c
+		all |= uint64(c)
 		var flip byte
 		if c-first < 26 {
 			flip = 'a' ^ 'A'
 		}
 		added[i] = c ^ flip
 	}
-	return out, all < utf8.RuneSelf
+	return out, all&tops == 0
 }
 
 func upper(out []byte, s string) []byte {
@@ -46,6 +55,14 @@ func AppendLower(out []byte, s string) []byte {
 }
 
 func initcap(out []byte, s string) []byte {
+	if lowered, isASCII := appendFlipped(out, s, 'A'); isASCII {
+		for i := len(out); i < len(lowered); i++ {
+			if (i == len(out) || lowered[i-1] == ' ') && lowered[i]-'a' < 26 {
+				lowered[i] -= 'a' - 'A'
+			}
+		}
+		return lowered
+	}
 	for word := range strings.SplitAfterSeq(s, " ") {
 		start := len(out)
 		out = AppendLower(out, word)
