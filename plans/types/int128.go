@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"math/big"
 	"math/bits"
+	"slices"
 	"strconv"
-	"strings"
 )
 
 // Int128 is a two's-complement integer, laid out as Arrow's decimal128 is.
@@ -59,17 +59,22 @@ func (a Int128) Big() *big.Int {
 
 // DecimalString prints a with scale digits after the point.
 func (a Int128) DecimalString(scale int) string {
-	var text string
+	return string(a.AppendDecimal(make([]byte, 0, 48), scale))
+}
+
+// AppendDecimal appends what DecimalString gives.
+func (a Int128) AppendDecimal(text []byte, scale int) []byte {
+	firstDigit := len(text) + int(uint64(a.Hi)>>63)
 	if a.IsInt64() {
-		text = strconv.FormatInt(int64(a.Lo), 10)
+		text = strconv.AppendInt(text, int64(a.Lo), 10)
 	} else {
-		text = a.Big().String()
+		text = append(text, a.Big().String()...)
 	}
 	if scale <= 0 {
 		return text
 	}
-	digits := strings.TrimPrefix(text, "-")
-	sign := text[:len(text)-len(digits)]
-	digits = strings.Repeat("0", max(0, scale+1-len(digits))) + digits
-	return sign + digits[:len(digits)-scale] + "." + digits[len(digits)-scale:]
+	for len(text)-firstDigit <= scale {
+		text = slices.Insert(text, firstDigit, '0')
+	}
+	return slices.Insert(text, len(text)-scale, '.')
 }

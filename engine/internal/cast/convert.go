@@ -100,6 +100,9 @@ func Formatter(v *column.Vector, zone *time.Location) func(text []byte, row int)
 	case kind.IsFloating():
 		bits := conversion{to: kind}.floatBits()
 		return func(text []byte, row int) []byte { return types.AppendFloat(text, v.FloatAt(row), bits) }
+	case kind == types.Decimal:
+		scale := ScaleOf(v.Type)
+		return func(text []byte, row int) []byte { return v.Int128At(row).AppendDecimal(text, scale) }
 	case kind == types.Date:
 		return func(text []byte, row int) []byte { return types.AppendDate(text, v.IntAt(row)) }
 	case kind == types.Timestamp:
@@ -228,8 +231,11 @@ func (c conversion) proven() *column.Vector {
 		return c.provenFloat(v, scale, max(high, ^low))
 	}
 	shift := ScaleOf(c.to) - scale
-	if shift < 0 || shift > decimal.MaxInt64Digits {
+	if max(shift, -shift) > decimal.MaxInt64Digits {
 		return nil
+	}
+	if shift < 0 {
+		return c.provenQuotient(v, int64(decimal.Pow10(-shift).Lo), low, high)
 	}
 	factor := int64(decimal.Pow10(shift).Lo)
 	if least, most := Limits(c.to); low < least/factor || high > most/factor {
@@ -242,6 +248,19 @@ func (c conversion) proven() *column.Vector {
 		result = column.Of(c.to, out, v.Valid, c.s)
 	}
 	result.Bounded, result.Min, result.Max = true, low*factor, high*factor
+	return result
+}
+
+// provenQuotient drops decimals: a decimal rounds them, and an integer does not.
+func (c conversion) provenQuotient(v *column.Vector, divisor, low, high int64) *column.Vector {
+	low, high = low/divisor-1, high/divisor+1
+	if least, most := Limits(c.to); low < least || high > most {
+		return nil
+	}
+	out := column.Alloc[int64](c.s, v.Len)
+	simd.Quotients(out, v.Int64s(c.s), divisor, c.to.Kind() == types.Decimal)
+	result := column.Of(c.to, out, v.Valid, c.s)
+	result.Bounded, result.Min, result.Max = true, low, high
 	return result
 }
 

@@ -47,6 +47,32 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 	return cmp.Compare(left.Len, right.Len)
 }
 
+// Comparer returns Compare for two vectors, with the choices that do not depend on the rows made once.
+func Comparer(a, b *Vector) func(i, j int) int {
+	var values func(i, j int) int
+	switch class := a.Class(); {
+	case class == Ints && a.Encoding == Flat && b.Encoding == Flat:
+		values = func(i, j int) int { return cmp.Compare(a.integer(i), b.integer(j)) }
+	case class == Ints:
+		values = func(i, j int) int { return cmp.Compare(a.IntAt(i), b.IntAt(j)) }
+	case class == Floats:
+		values = func(i, j int) int { return cmp.Compare(FloatKey(a.FloatAt(i)), FloatKey(b.FloatAt(j))) }
+	case class == Strings:
+		values = func(i, j int) int { return strings.Compare(a.StringAt(i), b.StringAt(j)) }
+	default:
+		return func(i, j int) int { return Compare(a, i, b, j) }
+	}
+	if a.Valid == nil && b.Valid == nil {
+		return values
+	}
+	return func(i, j int) int {
+		if nullA, nullB := a.IsNull(i), b.IsNull(j); nullA || nullB {
+			return compareBools(nullB, nullA)
+		}
+		return values(i, j)
+	}
+}
+
 // CompareRows applies Compare to each pair of columns until one differs.
 func CompareRows(a []*Vector, i int, b []*Vector, j int) int {
 	for k, v := range a {

@@ -40,21 +40,26 @@ func getItem(args []*column.Vector, rows int, s *column.Scratch) (*column.Vector
 // MapValues gives the value that each map has for its row's key, or NULL.
 func MapValues(maps, keys *column.Vector, s *column.Scratch) *column.Vector {
 	maps = maps.Flatten(s)
-	entries := column.Alloc[int32](s, maps.Len)
+	entries, find := column.Alloc[int32](s, maps.Len), Finder(maps, keys)
 	for row := range entries {
 		if entries[row] = -1; !maps.IsNull(row) && !keys.IsNull(row) {
-			entries[row] = Find(maps.Children[0], maps.Spans[row], keys, row)
+			entries[row] = find(row)
 		}
 	}
 	return maps.Children[1].TakeOrNull(entries, s)
 }
 
-// Find returns the first of the elements in span that equals a row of wanted, or -1.
-func Find(elements *column.Vector, span column.Span, wanted *column.Vector, row int) int32 {
-	for at := span.Start; at < span.Start+span.Len; at++ {
-		if column.Compare(elements, int(at), wanted, row) == 0 {
-			return at
+// Finder returns a function that gives the first of the elements of a row of the flat lists,
+// or of its keys, that equals that row of wanted, or -1.
+func Finder(lists, wanted *column.Vector) func(row int) int32 {
+	compare := column.Comparer(lists.Children[0], wanted)
+	return func(row int) int32 {
+		span := lists.Spans[row]
+		for at := span.Start; at < span.Start+span.Len; at++ {
+			if compare(int(at), row) == 0 {
+				return at
+			}
 		}
+		return -1
 	}
-	return -1
 }

@@ -28,7 +28,7 @@ type arithmetic struct {
 }
 
 func (c *compiler) buildArithmetic(n *node, e *expr.Arithmetic) error {
-	x := &arithmetic{Arithmetic: e, env: c.env, bounded: newBoundedArithmetic(e)}
+	x := &arithmetic{Arithmetic: e, env: c.env, bounded: newBoundedArithmetic(e, c.env.TimeZone)}
 	switch left, right := e.Left.Type().Kind(), e.Right.Type().Kind(); {
 	case left == types.Null || right == types.Null:
 		n.use("null", func(_ []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error) {

@@ -2,7 +2,7 @@ package eval
 
 import (
 	"math"
-	"math/bits"
+	"time"
 
 	"gospark/engine/internal/cast"
 	"gospark/engine/internal/column"
@@ -20,14 +20,18 @@ type boundedArithmetic struct {
 	limits interval
 	// A sum is left*leftFactor + right*rightFactor, which aligns scales and subtracts.
 	leftFactor, rightFactor int64
+	// rounding, if not zero, divides a product that has more decimals than the result.
+	rounding int64
 }
 
-// newBoundedArithmetic gives nil for an operator that rounds, or is not on integers.
-func newBoundedArithmetic(e *expr.Arithmetic) *boundedArithmetic {
+// newBoundedArithmetic gives nil for an operator that is not such arithmetic.
+func newBoundedArithmetic(e *expr.Arithmetic, zone *time.Location) *boundedArithmetic {
 	left, right := e.Left.Type(), e.Right.Type()
 	exact := func(t types.DataType) bool { return t.Kind().IsIntegral() || t.Kind() == types.Decimal }
 	shiftsDate := e.Result == types.Date && right.Kind().IsIntegral()
-	if !shiftsDate && (!exact(left) || !exact(right)) {
+	// Where the clocks never change, a day is a fixed number of microseconds.
+	shiftsTime := right.Kind() == types.DayTimeInterval && (left == types.TimestampNTZ || left == types.Timestamp && zone == time.UTC)
+	if !shiftsDate && !shiftsTime && (!exact(left) || !exact(right)) {
 		return nil
 	}
 	x := &boundedArithmetic{op: e.Op, result: e.Result}
@@ -44,9 +48,14 @@ func newBoundedArithmetic(e *expr.Arithmetic) *boundedArithmetic {
 		}
 		return x
 	case expr.Multiply:
-		if leftShift == cast.ScaleOf(right) {
-			return x
+		dropped := cast.ScaleOf(right) - leftShift
+		if dropped < 0 || dropped > decimal.MaxInt64Digits {
+			return nil
 		}
+		if dropped > 0 {
+			x.rounding = int64(decimal.Pow10(dropped).Lo)
+		}
+		return x
 	case expr.IntegralDivide, expr.Remainder:
 		if leftShift == 0 && rightShift == 0 {
 			return x
@@ -127,7 +136,16 @@ func (x *boundedArithmetic) apply(a, b *column.Vector, valid column.Bitmap, s *c
 	default:
 		simd.Product(out, integers(a, s), integers(b, s), 1, 0)
 	}
-	return x.vector(out, bounds, valid, s)
+	return x.rounded(out, bounds, valid, s)
+}
+
+// rounded is vector for values that may have more decimals than the result.
+func (x *boundedArithmetic) rounded(values []int64, bounds interval, valid column.Bitmap, s *column.Scratch) *column.Vector {
+	if x.rounding > 0 {
+		simd.Quotients(values, values, x.rounding, true)
+		bounds = interval{bounds.low/x.rounding - 1, bounds.high/x.rounding + 1}
+	}
+	return x.vector(values, bounds, valid, s)
 }
 
 func (x *boundedArithmetic) sum(out []int64, a, b *column.Vector, left, right interval, s *column.Scratch) {
@@ -146,21 +164,14 @@ func (x *boundedArithmetic) sum(out []int64, a, b *column.Vector, left, right in
 	}
 }
 
-// divide takes a positive constant divisor, and multiplies by its reciprocal.
+// divide takes a positive constant divisor.
 func (x *boundedArithmetic) divide(a, b *column.Vector, valid column.Bitmap, s *column.Scratch) *column.Vector {
 	if b.Encoding != column.Constant || !areNarrow(a, b) || b.IntAt(0) <= 0 {
 		return nil
 	}
 	divisor, dividends, out := b.IntAt(0), boundsOf(a), column.Alloc[int64](s, a.Len)
-	reciprocal, values := math.MaxUint64/uint64(divisor), a.Int64s(s)[:len(out)]
-	for row, value := range values {
-		sign := value >> 63
-		magnitude := uint64(value ^ sign - sign)
-		quotient, _ := bits.Mul64(magnitude, reciprocal)
-		// The estimate is at most one too small.
-		quotient += uint64(divisor-1-int64(magnitude-quotient*uint64(divisor))) >> 63
-		out[row] = int64(quotient) ^ sign - sign
-	}
+	values := a.Int64s(s)[:len(out)]
+	simd.Quotients(out, values, divisor, false)
 	if x.op == expr.IntegralDivide {
 		return x.vector(out, interval{dividends.low / divisor, dividends.high / divisor}, valid, s)
 	}
@@ -203,7 +214,7 @@ func fusedProduct(outer, inner *arithmetic, side, constant int) Kernel {
 		if bounds := boundsOf(a).times(sum); inner.bounded.holds(sum) && outer.bounded.holds(bounds) {
 			out := column.Alloc[int64](s, rows)
 			simd.Product(out, integers(a, s), integers(b, s), factors[1-constant], k.IntAt(0)*factors[constant])
-			return outer.bounded.vector(out, bounds, column.Intersect(a.Valid, b.Valid, rows, s), s), nil
+			return outer.bounded.rounded(out, bounds, column.Intersect(a.Valid, b.Valid, rows, s), s), nil
 		}
 		factor, err := inner.apply(args[1].WithValid(a.Valid, s), args[2], s)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gospark/engine/internal/column"
+	"gospark/engine/internal/simd"
 	"gospark/plans/expr"
 	"gospark/plans/types"
 )
@@ -45,6 +46,8 @@ func buildIn(n *node, e *expr.In) {
 	switch class := column.ClassOf(t); {
 	case len(keys) == len(values) && len(keys) <= maxShortNumbers:
 		name, contains, n.swift = "in_list", shortList(keys), true
+	case class == column.Ints && uint64(slices.Max(keys)-slices.Min(keys)) < maxBitmapSpan:
+		name, contains, n.swift = "in_bitmap", bitmapOf(keys), true
 	case class == column.Ints:
 		contains = setOf(keys, (*column.Vector).Int64s)
 	case class == column.Strings && len(values) <= maxShortTexts:
@@ -89,6 +92,27 @@ func anyOf[T any](items []T, test func(T, *column.Vector, *column.Scratch) colum
 				found[i] |= word
 			}
 		}
+		return found
+	}
+}
+
+// maxBitmapSpan is how far apart integers may lie for a set of them to have a bit for each one between.
+const maxBitmapSpan = 1 << 21
+
+func bitmapOf(keys []int64) membership {
+	low := slices.Min(keys)
+	// One more bit, which is clear, stands for every value outside.
+	outside := uint64(slices.Max(keys)-low) + 1
+	members := make(column.Bitmap, column.Words(int(outside)+1))
+	for _, key := range keys {
+		members.Set(int(key - low))
+	}
+	return func(v *column.Vector, s *column.Scratch) column.Bitmap {
+		codes, found := column.Alloc[int32](s, v.Len), newBitmap(v.Len, s)
+		for row, value := range v.Int64s(s)[:len(codes)] {
+			codes[row] = int32(min(uint64(value-low), outside))
+		}
+		simd.Lookup(found, simd.Of(codes), members)
 		return found
 	}
 }

@@ -115,6 +115,20 @@ func Product(out []int64, a, b Ints, sign, offset int64) {
 	multiplyTwins[a.class()](out[done:], a.from(done))
 }
 
+// Quotients sets out to values divided by a positive divisor, rounded half up or else
+// toward zero. It multiplies by the reciprocal, and AVX2 has no instruction that would help.
+func Quotients(out, values []int64, divisor int64, halfUp bool) {
+	reciprocal, bias := math.MaxUint64/uint64(divisor), uint64(divisor)/2*bit(halfUp)
+	for row, value := range values[:len(out)] {
+		sign := value >> 63
+		magnitude := uint64(value^sign-sign) + bias
+		quotient, _ := bits.Mul64(magnitude, reciprocal)
+		// The estimate is at most one too small.
+		quotient += (uint64(divisor) - 1 - (magnitude - quotient*uint64(divisor))) >> 63
+		out[row] = int64(quotient) ^ sign - sign
+	}
+}
+
 // FloatOp is an operator of Floats.
 type FloatOp uint8
 

@@ -155,6 +155,14 @@ func TestIntegerArithmetic(t *testing.T) {
 			func(out []int64) { Sum(out, left, b, sign) }, func(out []int64) { sumTwins[b.class()](out, left, b, sign) })
 		checkValues(t, rows, func(row int) int64 { return left[row] * (sign*right[row] + offset) },
 			func(out []int64) { Product(out, a, b, sign, offset) })
+		divisor, halfUp := max(1, randomInt(r, 8)>>r.IntN(64)), r.IntN(2) == 0
+		checkValues(t, rows, func(row int) int64 {
+			quotient, rest := left[row]/divisor, left[row]%divisor
+			if magnitude := max(rest, -rest); halfUp && magnitude >= divisor-magnitude {
+				return quotient + rest/magnitude
+			}
+			return quotient
+		}, func(out []int64) { Quotients(out, left, divisor, halfUp) })
 		for wider := 2 * width; wider <= 8; wider *= 2 {
 			checkValues(t, rows, func(row int) int64 { return right[row] }, func(out []int64) {
 				wide := Ints{Data: make([]byte, rows*wider), Width: wider}

@@ -116,8 +116,9 @@ func containsType(b *binder) types.DataType {
 
 func contains(b *batch) (*column.Vector, error) {
 	lists := b.lists(0)
+	find := eval.Finder(lists, b.args[1])
 	return b.test(func(row int) (found, known bool) {
-		found = eval.Find(lists.Children[0], lists.Spans[row], b.args[1], row) != none
+		found = find(row) != none
 		return found, found || !hasNull(lists.Children[0], lists.Spans[row])
 	})
 }
@@ -129,10 +130,8 @@ func positionType(b *binder) types.DataType {
 
 func position(b *batch) (*column.Vector, error) {
 	lists := b.lists(0)
-	return b.integers(func(row int) int64 {
-		span := lists.Spans[row]
-		return int64(max(0, eval.Find(lists.Children[0], span, b.args[1], row)-span.Start+1))
-	})
+	find := eval.Finder(lists, b.args[1])
+	return b.integers(func(row int) int64 { return int64(max(0, find(row)-lists.Spans[row].Start+1)) })
 }
 
 func extremeType(b *binder) types.DataType {
@@ -145,10 +144,11 @@ func extreme(sign int) body {
 	return func(b *batch) (*column.Vector, error) {
 		lists := b.lists(0)
 		elements := lists.Children[0]
+		compare := column.Comparer(elements, elements)
 		return b.pickOne(elements, func(row int) (int32, error) {
 			best := none
 			for at := int(lists.Spans[row].Start); at < int(end(lists.Spans[row])); at++ {
-				if !elements.IsNull(at) && (best == none || column.Compare(elements, at, elements, best) == sign) {
+				if !elements.IsNull(at) && (best == none || compare(at, best) == sign) {
 					best = at
 				}
 			}
@@ -159,10 +159,9 @@ func extreme(sign int) body {
 
 func remove(b *batch) (*column.Vector, error) {
 	lists := b.lists(0)
+	compare := column.Comparer(lists.Children[0], b.args[1])
 	return b.pick(lists.Children, func(positions []int32, row int) ([]int32, error) {
-		return appendIf(positions, lists.Spans[row], func(at int32) bool {
-			return column.Compare(lists.Children[0], int(at), b.args[1], row) != 0
-		}), nil
+		return appendIf(positions, lists.Spans[row], func(at int32) bool { return compare(int(at), row) != 0 }), nil
 	})
 }
 
@@ -239,18 +238,17 @@ func slice(b *batch) (*column.Vector, error) {
 	})
 }
 
-// reorder gives each row's elements in the order that f leaves their positions in.
-func (b *batch) reorder(f func(positions []int32, elements *column.Vector, row int)) (*column.Vector, error) {
-	lists := b.lists(0)
+// reorder gives the elements of each row of lists in the order that f leaves their positions in.
+func (b *batch) reorder(lists *column.Vector, f func(positions []int32, row int)) (*column.Vector, error) {
 	return b.pick(lists.Children, func(positions []int32, row int) ([]int32, error) {
 		longer := appendSpan(positions, lists.Spans[row])
-		f(longer[len(positions):], lists.Children[0], row)
+		f(longer[len(positions):], row)
 		return longer, nil
 	})
 }
 
 func reverse(b *batch) (*column.Vector, error) {
-	return b.reorder(func(positions []int32, _ *column.Vector, _ int) { slices.Reverse(positions) })
+	return b.reorder(b.lists(0), func(positions []int32, _ int) { slices.Reverse(positions) })
 }
 
 func sortArrayType(b *binder) types.DataType {
@@ -260,12 +258,14 @@ func sortArrayType(b *binder) types.DataType {
 }
 
 func sortArray(b *batch) (*column.Vector, error) {
-	return b.reorder(func(positions []int32, elements *column.Vector, row int) {
+	lists := b.lists(0)
+	compare := column.Comparer(lists.Children[0], lists.Children[0])
+	return b.reorder(lists, func(positions []int32, row int) {
 		sign := -1
 		if b.args[1].BoolAt(row) {
 			sign = 1
 		}
-		slices.SortStableFunc(positions, func(x, y int32) int { return sign * column.Compare(elements, int(x), elements, int(y)) })
+		slices.SortStableFunc(positions, func(x, y int32) int { return sign * compare(int(x), int(y)) })
 	})
 }
 
@@ -280,7 +280,7 @@ func shuffle() *define.Function {
 	return define.Custom(shape{1, 2, typing}.bind, define.Vectors(func(call *expr.Call, env *eval.Env) (eval.Kernel, error) {
 		var random *rand.Rand
 		return body(func(b *batch) (*column.Vector, error) {
-			return b.reorder(func(positions []int32, _ *column.Vector, row int) {
+			return b.reorder(b.lists(0), func(positions []int32, row int) {
 				if random == nil {
 					seed := rand.Uint64()
 					if len(b.args) == 2 {

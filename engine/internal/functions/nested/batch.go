@@ -54,14 +54,17 @@ func (b *batch) each(f func(row int) error) error {
 		if b.valid != nil && !b.valid.Get(row) {
 			continue
 		}
-		if err := f(row); errors.Is(err, define.ErrNull) {
-			if kept == nil {
-				kept = b.s.Bitmap(b.rows, true)
-			}
-			kept.Clear(row)
-		} else if err != nil {
+		err := f(row)
+		if err == nil {
+			continue
+		}
+		if !errors.Is(err, define.ErrNull) {
 			return err
 		}
+		if kept == nil {
+			kept = b.s.Bitmap(b.rows, true)
+		}
+		kept.Clear(row)
 	}
 	b.require(kept)
 	return nil

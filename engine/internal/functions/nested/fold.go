@@ -102,9 +102,12 @@ func sortElements(b *batch) (*column.Vector, error) {
 	if len(b.lambdas) > 0 {
 		return sortByComparator(b)
 	}
-	return b.reorder(func(positions []int32, elements *column.Vector, _ int) {
+	lists := b.lists(0)
+	elements := lists.Children[0]
+	compare := column.Comparer(elements, elements)
+	return b.reorder(lists, func(positions []int32, _ int) {
 		slices.SortStableFunc(positions, func(x, y int32) int {
-			order := column.Compare(elements, int(x), elements, int(y))
+			order := compare(int(x), int(y))
 			if elements.IsNull(int(x)) || elements.IsNull(int(y)) {
 				return -order
 			}

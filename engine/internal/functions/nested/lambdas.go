@@ -294,7 +294,7 @@ func mapZipWith(b *batch) (*column.Vector, error) {
 	allKeys := column.Chain(left.Children[0].Type, []*column.Vector{left.Children[0], right.Children[0]}, b.s)
 	// For each of allKeys, the entry on either side that has it.
 	inLeft, inRight := b.s.Sequence(0, allKeys.Len), b.s.Sequence(-int(split), allKeys.Len-int(split))
-	seen := set{elements: allKeys}
+	seen := newSet(allKeys)
 	spans, positions, err := layout(b, column.Alloc[int32](b.s, allKeys.Len)[:0], func(positions []int32, row int) ([]int32, error) {
 		seen.reset(left.Spans[row])
 		others := column.Span{Start: split + right.Spans[row].Start, Len: right.Spans[row].Len}

@@ -13,7 +13,7 @@ func (b *batch) checkKeys(maps *column.Vector, err error) (*column.Vector, error
 		return nil, err
 	}
 	keys := maps.Children[0]
-	seen := set{elements: keys}
+	seen := newSet(keys)
 	return maps, b.each(func(row int) error {
 		seen.reset(column.Span{})
 		for at := maps.Spans[row].Start; at < end(maps.Spans[row]); at++ {

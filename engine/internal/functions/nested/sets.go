@@ -13,16 +13,21 @@ const maxScanned = 12
 // set holds distinct elements of one vector. NULL is a value like any other.
 type set struct {
 	elements *column.Vector
+	compare  func(i, j int) int
 	members  []int32
 	hashed   map[string]int32
 	key      []byte
+}
+
+func newSet(elements *column.Vector) set {
+	return set{elements: elements, compare: column.Comparer(elements, elements)}
 }
 
 // setOf returns an empty set for a pool's elements. As in Spark, it tells -0.0 from 0.0, which a map's keys do not.
 func (b *batch) setOf(p pool) set {
 	elements := p.children[0]
 	if elements.Class() != column.Floats {
-		return set{elements: elements}
+		return newSet(elements)
 	}
 	keys := column.Alloc[int64](b.s, elements.Len)
 	for i, value := range elements.Float64s(b.s) {
@@ -30,7 +35,7 @@ func (b *batch) setOf(p pool) set {
 			keys[i] = math.MaxInt64
 		}
 	}
-	return set{elements: column.Of(types.Long, keys, elements.Valid, b.s)}
+	return newSet(column.Of(types.Long, keys, elements.Valid, b.s))
 }
 
 // reset leaves the elements in span as the only members.
@@ -55,7 +60,7 @@ func (s *set) find(at int32) int32 {
 		return none
 	}
 	for _, member := range s.members {
-		if column.Compare(s.elements, int(member), s.elements, int(at)) == 0 {
+		if s.compare(int(member), int(at)) == 0 {
 			return member
 		}
 	}
