@@ -22,29 +22,19 @@ type Rows struct {
 	Len int
 	// Groups is nil when every row belongs to group 0.
 	Groups []int32
-	// Counts, if not nil, has the number of rows of each group.
-	Counts []int32
+	// few is set when the batch has few groups.
+	few *fewGroups
 }
-
-// fewGroups is the most groups for which counting a batch's rows once pays.
-const fewGroups = 256
 
 // NewRows describes rows that fall into groups, of which there are count in all.
 func NewRows(rows int, groups []int32, count int, s *column.Scratch) Rows {
-	if count == 1 {
-		counts := column.Alloc[int32](s, 1)
-		counts[0] = int32(rows)
-		return Rows{Len: rows, Counts: counts}
+	switch {
+	case count == 1:
+		return Rows{Len: rows}
+	case count <= maxFewGroups && rows >= bankSlots:
+		return Rows{Len: rows, Groups: groups, few: newFewGroups(groups, count, s)}
 	}
-	result := Rows{Len: rows, Groups: groups}
-	if count <= fewGroups && count < rows {
-		result.Counts = column.Alloc[int32](s, count)
-		clear(result.Counts)
-		for _, group := range groups {
-			result.Counts[group]++
-		}
-	}
-	return result
+	return Rows{Len: rows, Groups: groups}
 }
 
 // Vector returns the group of each row as a column.
@@ -60,7 +50,7 @@ func (r Rows) Vector(s *column.Scratch) *column.Vector {
 // Take returns the rows at those positions.
 func (r Rows) Take(positions []int32, s *column.Scratch) Rows {
 	if r.Groups == nil {
-		return NewRows(len(positions), nil, 1, s)
+		return Rows{Len: len(positions)}
 	}
 	groups := column.Raw[int32](r.Vector(s).Take(positions, s))
 	return Rows{Len: len(positions), Groups: groups}

@@ -17,6 +17,7 @@ type cells struct {
 	present  []bool
 	// The class says which of these is used.
 	ints    []int64
+	wides   []types.Int128
 	floats  []float64
 	strings []string
 	others  []*column.Vector
@@ -32,6 +33,8 @@ func (c *cells) grow(groups int) {
 	switch c.class {
 	case column.Ints:
 		c.ints = memory.Grow(c.arena, c.ints, groups)
+	case column.Wides:
+		c.wides = memory.Grow(c.arena, c.wides, groups)
 	case column.Floats:
 		c.floats = memory.Grow(c.arena, c.floats, groups)
 	case column.Strings:
@@ -48,6 +51,8 @@ func (c *cells) set(group int, v *column.Vector, row int) {
 	switch c.class {
 	case column.Ints:
 		c.ints[group] = v.IntAt(row)
+	case column.Wides:
+		c.wides[group] = v.Int128At(row)
 	case column.Floats:
 		c.floats[group] = v.FloatAt(row)
 	case column.Strings:
@@ -62,6 +67,8 @@ func (c *cells) compare(v *column.Vector, row, group int) int {
 	switch c.class {
 	case column.Ints:
 		return cmp.Compare(v.IntAt(row), c.ints[group])
+	case column.Wides:
+		return v.Int128At(row).Compare(c.wides[group])
 	case column.Floats:
 		return cmp.Compare(column.FloatKey(v.FloatAt(row)), column.FloatKey(c.floats[group]))
 	case column.Strings:
@@ -75,6 +82,8 @@ func (c *cells) vector(from, to int, s *column.Scratch) *column.Vector {
 	switch c.class {
 	case column.Ints:
 		return column.Of(c.dataType, c.ints[from:to], valid, s)
+	case column.Wides:
+		return column.Of(c.dataType, c.wides[from:to], valid, s).Narrowed(s)
 	case column.Floats:
 		return column.Of(c.dataType, c.floats[from:to], valid, s)
 	case column.Strings:

@@ -54,10 +54,8 @@ func (c *counter) add(rows Rows, valid column.Bitmap) {
 		for row, group := range rows.Groups {
 			counts[group] += int64(valid[row>>6] >> (uint(row) & 63) & 1)
 		}
-	case rows.Counts != nil:
-		for group, count := range rows.Counts {
-			counts[group] += int64(count)
-		}
+	case rows.few != nil:
+		addEach(counts, rows.few.counts)
 	default:
 		for _, group := range rows.Groups {
 			counts[group]++

@@ -83,16 +83,29 @@ func (e *exactSum) staysNarrow(v *column.Vector, s *column.Scratch) bool {
 func magnitude(value int64) uint64 { return uint64(max(value, -value)) }
 
 func addNarrow(totals []int64, rows Rows, v *column.Vector, s *column.Scratch) {
-	switch v = v.Flatten(s); v.Width {
-	case 1:
-		addByGroup(totals, rows, zeroUnderNulls(column.Raw[int8](v), v.Valid, s))
-	case 2:
-		addByGroup(totals, rows, zeroUnderNulls(column.Raw[int16](v), v.Valid, s))
-	case 4:
-		addByGroup(totals, rows, zeroUnderNulls(column.Raw[int32](v), v.Valid, s))
-	default:
-		addByGroup(totals, rows, zeroUnderNulls(column.Raw[int64](v), v.Valid, s))
+	if rows.few != nil && rows.few.totals[v] != nil {
+		addEach(totals, rows.few.totals[v])
+		return
 	}
+	switch flat := v.Flatten(s); flat.Width {
+	case 1:
+		addIntegers(totals, rows, v, column.Raw[int8](flat), s)
+	case 2:
+		addIntegers(totals, rows, v, column.Raw[int16](flat), s)
+	case 4:
+		addIntegers(totals, rows, v, column.Raw[int32](flat), s)
+	default:
+		addIntegers(totals, rows, v, column.Raw[int64](flat), s)
+	}
+}
+
+func addIntegers[T column.Integer](totals []int64, rows Rows, v *column.Vector, values []T, s *column.Scratch) {
+	if values = zeroUnderNulls(values, v.Valid, s); rows.few == nil {
+		addByGroup(totals, rows, values)
+		return
+	}
+	rows.few.totals[v] = sumInBanks(rows.few, values, s)
+	addEach(totals, rows.few.totals[v])
 }
 
 func (e *exactSum) totals(from, to int, s *column.Scratch) *column.Vector {

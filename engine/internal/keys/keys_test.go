@@ -96,13 +96,13 @@ func TestTableGrowsThroughEachKindOfIndex(t *testing.T) {
 
 func TestSievePassesItsSetAndLittleElse(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
-	for _, spread := range []int64{1 << 20, math.MaxInt64} {
+	for _, spread := range []int64{1 << 20, 1 << 21, math.MaxInt64} {
 		var s column.Scratch
 		values := make([]int64, 10_000)
 		for i := range values {
-			values[i] = r.Int64N(spread) - spread/2
+			values[i] = r.Int64N(spread) - spread>>21<<20
 		}
-		all := column.Of(types.Long, values, nil, &s)
+		all := column.Encode(testArena(t), types.Long, []*column.Vector{column.Of(types.Long, values, nil, &s)})
 		passed := NewSieve(testArena(t), all.Slice(0, 5000, &s)).Select(all, nil, &s)
 		if len(passed) < 5000 || !slices.Equal(passed[:5000], s.Sequence(0, 5000)) || len(passed) > 5200 {
 			t.Errorf("with a spread of %d, %d of 10000 passed a sieve of the first 5000", spread, len(passed))

@@ -5,6 +5,8 @@ import (
 	"math/bits"
 
 	"gospark/engine/internal/column"
+	"gospark/engine/internal/memory"
+	"gospark/engine/internal/simd"
 )
 
 // laneRange is the values that a table has room for in one lane.
@@ -84,8 +86,7 @@ func (l *layout) pack() {
 
 // words gives a word for each row. Those of rows outside the ranges mean nothing.
 func (l *layout) words(lanes []lane, rows int, s *column.Scratch) []uint64 {
-	words := column.Alloc[uint64](s, rows)
-	clear(words)
+	words, first := column.Alloc[uint64](s, rows), true
 	for i, r := range l.ranges {
 		if r.span() == 0 {
 			continue
@@ -95,15 +96,23 @@ func (l *layout) words(lanes []lane, rows int, s *column.Scratch) []uint64 {
 			values = zeros(rows, s)
 		}
 		values = values[:len(words)]
-		if l.size == 0 {
+		switch {
+		case first:
+			// The first lane that varies has a stride of 1.
+			simd.Affine(memory.Cast[int64](words), simd.Of(values), 1, -r.low)
+		case l.size == 0:
 			for row, value := range values {
-				words[row] = mix(words[row] + uint64(value))
+				words[row] = mix(words[row]) + uint64(value)
 			}
-			continue
+		default:
+			scaled := column.Alloc[int64](s, rows)
+			simd.Affine(scaled, simd.Of(values), int64(r.stride), -r.low*int64(r.stride))
+			simd.Sum(memory.Cast[int64](words), memory.Cast[int64](words), simd.Of(scaled), 1)
 		}
-		for row, value := range values {
-			words[row] += uint64(value-r.low) * r.stride
-		}
+		first = false
+	}
+	if first {
+		clear(words)
 	}
 	return words
 }

@@ -5,6 +5,7 @@ import (
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
+	"gospark/engine/internal/simd"
 )
 
 const (
@@ -28,6 +29,10 @@ type Sieve struct {
 func NewSieve(arena *memory.Arena, v *column.Vector) *Sieve {
 	var s column.Scratch
 	low, high := v.Bounds(&s)
+	if low >= 0 && high < smallSieveBits {
+		// With room for the values around the set too, a column's own values can index the bits.
+		low, high = 0, 1<<bits.Len64(uint64(high))-1
+	}
 	sieve := &Sieve{low: low, span: uint64(high - low)}
 	words := int(sieve.span>>6) + 1
 	if sieve.span > uint64(max(smallSieveBits, bitsPerKey*v.Len)) {
@@ -48,11 +53,11 @@ func NewSieve(arena *memory.Arena, v *column.Vector) *Sieve {
 	return sieve
 }
 
-// Exact reports whether the sieve passes nothing outside its set.
-func (f *Sieve) Exact() bool { return f.shift == 0 }
+// exact reports whether the sieve passes nothing outside its set.
+func (f *Sieve) exact() bool { return f.shift == 0 }
 
 func (f *Sieve) place(value int64) (word, mask uint64) {
-	if f.Exact() {
+	if f.exact() {
 		offset := uint64(value - f.low)
 		return offset >> 6, 1 << (offset & 63)
 	}
@@ -62,6 +67,11 @@ func (f *Sieve) place(value int64) (word, mask uint64) {
 
 // Select returns those of rows, or of all if that is nil, whose values in v pass. What lies under a null may pass too.
 func (f *Sieve) Select(v *column.Vector, rows []int32, s *column.Scratch) []int32 {
+	if rows == nil && f.isIndexedBy(v) {
+		passed := column.Bitmap(column.Alloc[uint64](s, column.Words(v.Len)))
+		simd.Lookup(passed, simd.Ints{Data: v.Data[:v.Len*v.Width], Width: v.Width}, f.bits)
+		return passed.Selection(v.Len, s)
+	}
 	if rows == nil {
 		rows = s.Sequence(0, v.Len)
 	}
@@ -80,9 +90,15 @@ func (f *Sieve) Select(v *column.Vector, rows []int32, s *column.Scratch) []int3
 	return sift(f, column.Raw[int64](v), rows, passed)
 }
 
+// isIndexedBy reports whether every integer that v holds is the number of one of the bits.
+func (f *Sieve) isIndexedBy(v *column.Vector) bool {
+	return f.exact() && f.low == 0 && v.Encoding == column.Flat && v.Width <= 4 && v.Valid == nil &&
+		v.Bounded && v.Min >= 0 && uint64(v.Max) <= f.span
+}
+
 func sift[T column.Integer](f *Sieve, values []T, rows, passed []int32) []int32 {
 	n := 0
-	if !f.Exact() {
+	if !f.exact() {
 		for _, row := range rows {
 			word, mask := f.place(int64(values[row]))
 			passed[n] = row
