@@ -133,11 +133,17 @@ func (c Column) EndsWith(suffix any) Column { return c.apply("endswith", suffix)
 // Like is c LIKE pattern, in which % stands for any text and _ for one character.
 func (c Column) Like(pattern any) Column { return c.apply("like", pattern) }
 
-// ILike is Like without regard to case.
-func (c Column) ILike(pattern any) Column { return c.apply("ilike", pattern) }
+// ILike is Ilike.
+func (c Column) ILike(pattern any) Column { return c.Ilike(pattern) }
 
-// RLike is true where a Java regular expression matches some part of c.
-func (c Column) RLike(pattern any) Column { return c.apply("rlike", pattern) }
+// Ilike is Like without regard to case.
+func (c Column) Ilike(pattern any) Column { return c.apply("ilike", pattern) }
+
+// RLike is Rlike.
+func (c Column) RLike(pattern any) Column { return c.Rlike(pattern) }
+
+// Rlike is true where a Java regular expression matches some part of c.
+func (c Column) Rlike(pattern any) Column { return c.apply("rlike", pattern) }
 
 // Substr is length characters of c from the position start, counted from 1.
 func (c Column) Substr(start, length any) Column { return c.apply("substr", start, length) }

@@ -43,7 +43,7 @@ var lastFrameID atomic.Int64
 func (s *SparkSession) newDataFrame(plan logical.Plan) DataFrame {
 	unresolved := &logical.Frame{ID: lastFrameID.Add(1), Child: plan}
 	frame, schema, err := s.engine().Analyze(s.context(), unresolved)
-	if err != nil && readsOuterColumn(plan) {
+	if isUnresolvedColumn(err) && readsOuterColumn(plan) {
 		return DataFrame{&frameState{session: s, frame: unresolved, incomplete: err}}
 	}
 	check(err)

@@ -119,7 +119,7 @@ func (df DataFrame) Summary(statistics ...any) DataFrame {
 		names = []string{"count", "mean", "stddev", "min", "25%", "50%", "75%", "max"}
 	}
 	source, columns := df.byPosition()
-	unpivot := &logical.Unpivot{LabelName: "summary", Groups: make([]logical.UnpivotGroup, len(names))}
+	unpivot := &logical.Unpivot{KeepRest: true, LabelName: "summary", Groups: make([]logical.UnpivotGroup, len(names))}
 	var aggregates []Column
 	for c, field := range df.fields() {
 		if family := typeFamily(field.DataType); family != types.Double && family != types.String {
@@ -136,7 +136,8 @@ func (df DataFrame) Summary(statistics ...any) DataFrame {
 		return df.SparkSession().CreateDataFrame(names, "summary STRING NOT NULL")
 	}
 	unpivot.Child = source.Agg(aggregates).plan()
-	return df.derive(unpivot)
+	// Spark calls every column nullable, as the result of nullif is.
+	return df.derive(unpivot).replaceColumns(func(_ StructField, column Column) Column { return column.apply("nullif", nil) })
 }
 
 func statistic(name string, column Column, t DataType) Column {

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"errors"
 	"slices"
+	"strings"
 
 	"gospark/plans/expr"
 	"gospark/plans/logical"
@@ -35,6 +37,11 @@ func (c Column) Outer() Column {
 		}
 		return e
 	})}
+}
+
+func isUnresolvedColumn(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && strings.Contains(failure.Condition, "RESOLVE") && strings.Contains(failure.Condition, "COLUMN")
 }
 
 // readsOuterColumn reports whether a step, or an input of it that is not yet analyzed, has a column that Outer marked.

@@ -21,6 +21,8 @@ type analysis struct {
 	expanding []*view
 	// used notes what each name of a view resolved to.
 	used []dependency
+	// expanded has the plan of each view that the whole analysis has read so far.
+	expanded map[*view]logical.Plan
 }
 
 // dependency is a view's name, and the plan that it gave.
@@ -29,7 +31,9 @@ type dependency struct {
 	plan logical.Plan
 }
 
-func (s *Session) newAnalysis(ctx context.Context) *analysis { return &analysis{Session: s, ctx: ctx} }
+func (s *Session) newAnalysis(ctx context.Context) *analysis {
+	return &analysis{Session: s, ctx: ctx, expanded: map[*view]logical.Plan{}}
+}
 
 func (a *analysis) analyze(plan logical.Plan) (logical.Plan, error) {
 	if frame, ok := plan.(*logical.Frame); ok && frame.Analyzed == nil {
@@ -57,9 +61,15 @@ func (a *analysis) table(name []string) (logical.Plan, error) {
 		}
 		return nil, nil
 	}
-	plan, err := a.expand(v)
-	a.used = append(a.used, dependency{name, plan})
-	return plan, err
+	if a.expanded[v] == nil {
+		plan, err := a.expand(v)
+		if err != nil {
+			return nil, err
+		}
+		a.expanded[v] = plan
+	}
+	a.used = append(a.used, dependency{name, a.expanded[v]})
+	return a.expanded[v], nil
 }
 
 // expand gives a view's analyzed plan. As in Spark, one made in SQL follows the views that it reads when they are replaced.
@@ -67,7 +77,7 @@ func (a *analysis) expand(v *view) (logical.Plan, error) {
 	if slices.ContainsFunc(a.expanding, v.replaces) {
 		return nil, sqlerr.New("RECURSIVE_VIEW", "The view `%s` would read itself.", v.name)
 	}
-	inner := &analysis{Session: a.Session, ctx: a.ctx, expanding: append(slices.Clip(a.expanding), v)}
+	inner := &analysis{Session: a.Session, ctx: a.ctx, expanded: a.expanded, expanding: append(slices.Clip(a.expanding), v)}
 	known := v.resolution.Load()
 	definition, epoch := v.definition, a.currentEpoch()
 	if known != nil {

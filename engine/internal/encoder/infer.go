@@ -174,7 +174,7 @@ func widenStruct(known types.DataType, v reflect.Value, depth int) (_ types.Data
 	if v.Kind() == reflect.Map {
 		addKeys(schema, v)
 	}
-	parts, err := new(Encoder).fieldValues(nil, v, schema)
+	parts, err := new(Encoder).fieldValues(make([]reflect.Value, 0, len(schema.Fields)), v, schema)
 	for i := 0; i < len(parts) && err == nil; i++ {
 		field := &schema.Fields[i]
 		field.DataType, err = widen(field.DataType, parts[i], depth+1)
