@@ -50,10 +50,14 @@ func newCapture() (*capture, error) {
 	return c, c.install()
 }
 
-// install also mends a stream that a cell has closed.
+// install also mends a stream that a cell has closed, or that a child process
+// has left non-blocking, which would make writes fail.
 func (c *capture) install() error {
 	for i := range c.pipes {
 		p := &c.pipes[i]
+		if err := unix.SetNonblock(p.spare, false); err != nil {
+			return err
+		}
 		if isOpen(p.file) {
 			continue
 		}

@@ -81,7 +81,11 @@ func newRecorder(script *Script, path string, console Frontend) (*recorder, erro
 	if filepath.Ext(path) != ".ipynb" {
 		return nil, fmt.Errorf("--output %s: the name must end in .ipynb", path)
 	}
-	draft, err := os.OpenFile(path+"."+rand.Text()[:8]+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	mode := os.FileMode(0o666)
+	if old, err := os.Stat(path); err == nil {
+		mode = old.Mode().Perm() // a private notebook stays private
+	}
+	draft, err := os.OpenFile(path+"."+rand.Text()[:8]+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return nil, fmt.Errorf("--output %s: %w", path, errors.Unwrap(err))
 	}

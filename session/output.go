@@ -2,6 +2,8 @@ package session
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"sync"
 
 	"gospark/engine/host"
@@ -74,7 +76,17 @@ func (o *output) end() {
 
 func (o *output) Text(text string) { o.write(Stdout, text) }
 
-func (o *output) Notice(text string) { o.write(Stderr, text+"\n") }
+// Notice does not need a front end, since settings give notices before the first cell.
+func (o *output) Notice(text string) {
+	o.mu.Lock()
+	early := o.front == nil
+	o.mu.Unlock()
+	if early {
+		fmt.Fprintln(os.Stderr, text)
+	} else {
+		o.write(Stderr, text+"\n")
+	}
+}
 
 func (o *output) Display(bundle Bundle) { o.emit(func(front Frontend) { front.Display(bundle) }) }
 

@@ -114,11 +114,6 @@ func (s *Session) during(ctx context.Context, front Frontend, work func(context.
 	}
 	s.out.begin(interrupt, front)
 	defer s.out.end()
-	if s.out.capture != nil {
-		if err := s.out.capture.install(); err != nil {
-			return nil, newFailure(err)
-		}
-	}
 	if s.in != nil {
 		if err := s.in.open(); err != nil {
 			return nil, newFailure(err)
@@ -155,6 +150,11 @@ func (s *Session) runCell(ctx context.Context, cell Cell) (result Bundle, err er
 	for _, c := range calls {
 		if result != nil {
 			s.out.Display(result)
+		}
+		if s.out.capture != nil {
+			if err := s.out.capture.install(); err != nil {
+				return nil, err
+			}
 		}
 		if result, err = c.magic.run(s, ctx, c); err != nil {
 			return nil, err

@@ -77,7 +77,9 @@ func (c call) outOfLoop(failure *Failure) *Failure {
 		for i, at := range f.Trace {
 			if at.Cell == c.magic.word {
 				f.Trace[i] = c.location(min(max(at.Line-2, 0), len(c.lines)-1))
-				f.Trace[i].Column = at.Column
+				if f.Trace[i].Line-c.FirstLine == at.Line-2 { // and not a line of the loop
+					f.Trace[i].Column = at.Column
+				}
 			}
 		}
 	}

@@ -163,6 +163,8 @@ func TestClosedStreamsComeBack(t *testing.T) {
 	if o := n.run(`fmt.Print("out"); log.SetFlags(0); log.Print("err")`); o.stdout != "out" || o.stderr != "err\n" {
 		t.Errorf("got %+v", o)
 	}
+	n.expect("syscall.SetNonblock(int(os.Stdout.Fd()), true)", "")
+	n.expect(`fmt.Print(strings.Repeat("x", 100_000))`, strings.Repeat("x", 100_000))
 }
 
 func TestBadMessagesAreDroppedOrRefused(t *testing.T) {

@@ -57,6 +57,9 @@ func TestPastingTabIndentedGo(t *testing.T) {
 	term := newHome(t).terminal()
 	term.enter("\x1b[200~"+code+"\r\x1b[201~", `1 "x\n\ty"`)
 	term.enter(code, `1 "x\n\ty"`) // as from a terminal that does not mark pastes
+	go func() { _, _ = term.master.WriteString("len([]int{\r" + strings.Repeat("\t1,\r", 20_000) + "})\r") }()
+	term.expect("\n20000\n")
+	term.expect("]: ")
 	term.leave()
 }
 

@@ -58,11 +58,13 @@ func RunningKernels() ([]RunningKernel, error) {
 			continue
 		}
 		var k RunningKernel
-		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
-		if err != nil || json.Unmarshal(data, &k) != nil || !ProcessExists(k.PID) {
+		note := filepath.Join(dir, entry.Name())
+		if data, err := os.ReadFile(note); err != nil || json.Unmarshal(data, &k) != nil || k.PID == 0 {
 			continue
 		}
-		if _, err := os.Stat(k.ConnectionFile); err == nil {
+		if !ProcessExists(k.PID) {
+			os.Remove(note) // the kernel was killed
+		} else if _, err := os.Stat(k.ConnectionFile); err == nil {
 			kernels = append(kernels, k)
 		}
 	}

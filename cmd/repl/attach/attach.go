@@ -73,10 +73,8 @@ func Connect(file string) (*Kernel, error) {
 func find(file string) (string, error) {
 	if file != "" {
 		// Jupyter names its connection files without their folder.
-		if _, err := os.Stat(file); err != nil && filepath.Base(file) == file {
-			if dir, err := jupyter.RuntimeDir(); err == nil {
-				return filepath.Join(dir, file), nil
-			}
+		if dir, err := jupyter.RuntimeDir(); err == nil && !exists(file) && exists(filepath.Join(dir, file)) {
+			return filepath.Join(dir, file), nil
 		}
 		return file, nil
 	}
@@ -94,6 +92,11 @@ func find(file string) (string, error) {
 		list += fmt.Sprintf("\n  gospark attach %s   # %s, process %d", k.ConnectionFile, k.Place, k.PID)
 	}
 	return "", errors.New(list)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func (k *Kernel) greet() error {

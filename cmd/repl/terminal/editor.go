@@ -24,6 +24,10 @@ type editor struct {
 	recalled int
 	menu     *menu
 	search   *search
+	// draft has read the buffer up to drafted, while a paste only appends to it,
+	// so that each pasted line does not read the whole cell again.
+	draft   *session.Draft
+	drafted int
 }
 
 // menu is the completions on show.
@@ -44,6 +48,9 @@ type search struct {
 func (e *editor) press(key rune, hurried bool) error {
 	if key != readline.CharTab {
 		e.menu = nil
+	}
+	if !hurried || !printable(key) && !strings.ContainsRune("\t\r\n", key) {
+		e.draft = nil
 	}
 	if e.search != nil && e.searchKey(key) {
 		return nil
@@ -126,11 +133,19 @@ func (e *editor) typeRune(r rune, hurried bool) {
 
 // enter runs a complete cell, unless the cursor is above its last line.
 func (e *editor) enter(hurried bool) error {
-	onLastLine := strings.TrimSpace(string(e.Runes()[e.lineEdge(1):])) == ""
-	if onLastLine && session.NewDraft(e.text()).Completeness() != session.Incomplete {
+	if e.draft == nil {
+		e.draft = session.NewDraft(e.text())
+	} else {
+		e.draft.Add(string(e.RuneSlice(e.drafted - e.Pos())))
+	}
+	_, below, _ := strings.Cut(string(e.RuneSlice(e.Len()-e.Pos())), "\n")
+	if strings.TrimSpace(below) == "" && e.draft.Completeness() != session.Incomplete {
 		return errAccepted
 	}
 	e.newline(hurried)
+	if e.drafted = e.Len(); e.Pos() < e.Len() || !hurried {
+		e.draft = nil
+	}
 	return nil
 }
 

@@ -162,7 +162,7 @@ func (t *Terminal) handleKey(e *editor, restore func()) error {
 	case err != nil:
 		return err
 	case key == keyPaste:
-		e.menu, e.search = nil, nil
+		e.menu, e.search, e.draft = nil, nil, nil
 		e.WriteString(pasted)
 	case key == readline.CharCtrlL:
 		t.setOverlay(overlay{})
