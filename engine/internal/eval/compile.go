@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"context"
 	"hash/maphash"
 	"reflect"
 	"slices"
@@ -258,11 +259,14 @@ func (c *compiler) buildHigherOrder(n *node, e *expr.Call, function HigherOrder)
 }
 
 func (c *compiler) lambda(e *expr.Lambda, body *node) Lambda {
-	m, params := c.machine, make([]*node, len(e.Params))
+	m, ctx, params := c.machine, c.env.Context, make([]*node, len(e.Params))
 	for i, param := range e.Params {
 		params[i] = c.parameter(param)
 	}
 	return func(parents []int32, s *column.Scratch, values ...*column.Vector) (*column.Vector, error) {
+		if ctx != nil && ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
 		m.enter(parents, s)
 		defer m.leave()
 		for i, param := range params {

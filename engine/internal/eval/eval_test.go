@@ -1,6 +1,8 @@
 package eval_test
 
 import (
+	"context"
+	"errors"
 	"math/big"
 	"math/rand/v2"
 	"os"
@@ -181,6 +183,18 @@ func TestACallSeesEachValueOfASharedDictionaryOnce(t *testing.T) {
 	}
 	if function.seen != base.Len {
 		t.Errorf("the function saw %d values, want %d", function.seen, base.Len)
+	}
+}
+
+func TestAnInterruptStopsALongFold(t *testing.T) {
+	input := columnsOf("n INT")
+	e := resolve(t, "aggregate(sequence(1, n), 0L, (total, x) -> total + x)", input)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	program := must(eval.Compile([]expr.Expr{e}, input, &eval.Env{Context: ctx}))
+	b := &column.Batch{Columns: []*column.Vector{column.FromValues(types.Integer, int64(1000))}, Rows: 1}
+	if _, err := program.Run(b, new(column.Scratch)); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want the cancellation", err)
 	}
 }
 

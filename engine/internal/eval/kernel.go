@@ -3,6 +3,7 @@
 package eval
 
 import (
+	"context"
 	"time"
 
 	"gospark/engine/internal/column"
@@ -15,6 +16,8 @@ type Env struct {
 	// Now is when the query started.
 	Now       time.Time
 	Partition int
+	// Context, if set, stops a lambda that one row calls over and over.
+	Context context.Context
 }
 
 // Kernel computes a function over rows rows. Its arguments are that long and

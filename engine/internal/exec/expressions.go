@@ -13,7 +13,7 @@ import (
 )
 
 func (r *run) env(partition int) *eval.Env {
-	return &eval.Env{TimeZone: r.Settings.TimeZone, Now: r.Now, Partition: partition}
+	return &eval.Env{TimeZone: r.Settings.TimeZone, Now: r.Now, Partition: partition, Context: r.ctx}
 }
 
 // compiler compiles expressions for one partition.

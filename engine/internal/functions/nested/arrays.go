@@ -45,7 +45,7 @@ func (b *binder) element(failsOutside bool, offset func(index int64, span column
 	array := b.array(0)
 	b.as(1, types.Integer)
 	b.Nullable = array.ContainsNull || !failsOutside
-	if index, ok := b.constant(1, types.Integer).(int64); ok {
+	if index, ok := define.Literal[int64](b.args[1]); ok {
 		b.Nullable = true
 		if call, ok := b.args[0].(*expr.Call); ok && call.Function.Name() == "array" {
 			span := column.Span{Len: int32(len(call.Args))}

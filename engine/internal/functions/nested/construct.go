@@ -16,7 +16,7 @@ func (b *binder) constant(index int, t types.DataType) types.Value {
 	if arg := b.args[index]; arg.Type() != t || !expr.Foldable(arg) {
 		return nil
 	}
-	value, err := eval.Constant(b.args[index], &eval.Env{TimeZone: time.UTC})
+	value, err := eval.Constant(b.args[index], &eval.Env{TimeZone: time.UTC, Now: time.Now()})
 	if err != nil {
 		b.fail(err)
 	}
