@@ -16,10 +16,10 @@ from pathlib import Path
 GOSPARK = Path(__file__).resolve().parents[2] / "bin" / "gospark"
 LEAST_SHARE = 0.7
 EXAMPLE = re.compile(r"^\s*> (.*?);\s*$", re.S | re.M)
-# What these give depends on chance, the clock or the user, so only their schemas can agree.
+# What these give depends on chance, the clock, the user or a tie, so only their schemas can agree.
 UNREPEATABLE = re.compile(
     r"\b((rand|randn|random|uuid|now|curdate|localtimestamp|unix_timestamp|user|session_user)\(\)|shuffle\(|uniform\(\w+, \w+\)"
-    r"|current_(date|timestamp|user)\b|(hex|base64)\(aes_encrypt\((?!.*('ECB'|unhex)))",
+    r"|mode\(\w+, false\)|current_(date|timestamp|user)\b|(hex|base64)\(aes_encrypt\((?!.*('ECB'|unhex)))",
     re.I,
 )
 # Spark does not promise the order of a set, so these tables are compared as sorted characters.

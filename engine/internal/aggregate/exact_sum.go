@@ -133,7 +133,8 @@ func (e *exactSum) Results(from, to int, s *column.Scratch) (*column.Vector, err
 	}
 	results, fitting := column.Alloc[types.Int128](s, to-from), s.Bitmap(to-from, true)
 	for i, total := range totals.Int128s(s) {
-		ok := total != overflowed
+		// The total of intervals is an interval, even on the way to their mean.
+		ok := total != overflowed && (!t.Kind().IsANSIInterval() || holds(t, total))
 		if count := e.counts[from+i]; ok && e.average && count > 0 {
 			total, ok = decimal.Divide(total, scaleOf(totals.Type), types.Int128Of(count), 0, scaleOf(t))
 		}

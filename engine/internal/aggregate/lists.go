@@ -20,6 +20,9 @@ func listDefinitions() []define.Definition {
 			least: 1, most: expr.Unbounded, constants: []int{1}, bind: bindJoin, start: startJoin,
 			spell: func(name string, args []string) string {
 				plain, within := spellWithinGroup(args)
+				if within != "" {
+					name = "listagg"
+				}
 				return define.CallText(name, append(plain, "NULL")[:2]) + within
 			},
 		}),

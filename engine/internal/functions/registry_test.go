@@ -19,11 +19,14 @@ import (
 
 func TestNamesAreDefinedOnce(t *testing.T) {
 	seen := map[string]bool{}
+	for _, name := range Lacking() {
+		seen[name] = true
+	}
 	for _, family := range Families() {
 		for _, d := range family.Definitions {
 			for _, name := range d.Names() {
 				if seen[name] {
-					t.Errorf("%s is defined twice", name)
+					t.Errorf("%s is defined twice, or also listed as lacking", name)
 				}
 				seen[name] = true
 			}

@@ -1,7 +1,10 @@
 package timeformat
 
 import (
+	"os"
 	"strconv"
+	"strings"
+	"sync"
 	"time"
 
 	"gospark/engine/internal/calendar"
@@ -190,14 +193,23 @@ func zoneName(it item, micros int64, zone *time.Location) (string, error) {
 	return abbreviation, nil
 }
 
-// ZoneID gives the name that Java has for zone. The machine's own zone has only an offset.
+// ZoneID gives the name that Java has for zone. If the machine's own has none, that is its present offset.
 func ZoneID(zone *time.Location) string {
-	if zone != time.Local {
-		return zone.String()
+	if name := zone.String(); name != "Local" {
+		return name
+	}
+	return localZoneID()
+}
+
+var localZoneID = sync.OnceValue(func() string {
+	if path, err := os.Readlink("/etc/localtime"); err == nil {
+		if _, region, ok := strings.Cut(path, "zoneinfo/"); ok {
+			return region
+		}
 	}
 	name, offset := time.Now().Zone()
 	if name == "UTC" {
 		return name
 	}
 	return string(appendOffset(nil, item{letter: 'X', count: 5}, int64(offset)))
-}
+})

@@ -102,8 +102,13 @@ func findZone(name string) (*time.Location, error) {
 	return time.UTC, sqlerr.New("INVALID_TIMEZONE", "The time zone '%s' is invalid. Use a region such as 'America/Los_Angeles' or an offset such as '+02:00'.", name)
 }
 
-func convertZone(*expr.Call, *eval.Env) (define.Body, error) {
-	findSource, findTarget := define.Memo(findZone), define.Memo(findZone)
+func convertZone(_ *expr.Call, env *eval.Env) (define.Body, error) {
+	findTarget, findSource := define.Memo(findZone), define.Memo(func(name string) (*time.Location, error) {
+		if name == timeformat.ZoneID(env.TimeZone) {
+			return env.TimeZone, nil
+		}
+		return findZone(name)
+	})
 	return define.Try3(func(from, to string, local int64) (int64, error) {
 		source, err := findSource(from)
 		if err != nil {

@@ -103,8 +103,8 @@ func appendRows(b *batch, f func(out []byte, row int) ([]byte, error)) (*column.
 			} else if err = b.failed(row, err); err != nil {
 				return nil, err
 			}
-			if len(text) > maxBatchBytes {
-				return nil, sqlerr.Unsupported("more than %d MB of text from %s in one batch of rows", maxBatchBytes>>20, b.call.Function.Name())
+			if len(text) > MaxBatchBytes {
+				return nil, sqlerr.Unsupported("more than %d MB of text from %s in one batch of rows", MaxBatchBytes>>20, b.call.Function.Name())
 			}
 		}
 		offsets[row+1] = uint32(len(text))

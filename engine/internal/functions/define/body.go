@@ -23,7 +23,7 @@ var ErrNull = errors.New("a function that is not nullable gave NULL")
 // Limits on the text that functions build, which lives on the Go heap.
 const (
 	MaxValueBytes = 64 << 20
-	maxBatchBytes = 512 << 20
+	MaxBatchBytes = 512 << 20
 )
 
 // TooLong refuses a result of more than MaxValueBytes.

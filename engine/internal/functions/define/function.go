@@ -23,6 +23,7 @@ type Function struct {
 	forms     []form
 	defaults  []expr.Expr
 	constants []int
+	required  []int
 	nullable  bool
 	lenient   bool
 	volatile  bool
@@ -61,8 +62,9 @@ func (f *Function) Or(other *Function) *Function { f.forms = append(f.forms, oth
 // Defaults gives the last parameters values, which show in the column's name as they do in Spark.
 func (f *Function) Defaults(values ...expr.Expr) *Function { f.defaults = values; return f }
 
-// Constant requires constants for these arguments. Check and the body find them as Literals.
+// Constant requires constants for these arguments. Check and the body find them as Literals of the parameters' types.
 func (f *Function) Constant(indexes ...int) *Function {
+	f.required = append(f.required, indexes...)
 	return f.Folds(indexes...).Check(func(name string, args []expr.Expr, _ *expr.Signature) error {
 		for _, i := range indexes {
 			if i < len(args) && !expr.Foldable(args[i]) {
@@ -166,10 +168,28 @@ func (f *Function) Rewrite(args []expr.Expr) (expr.Expr, error) {
 			return expr.CallNamed(f.name, slices.Concat(args, f.defaults[len(f.defaults)-missing:])...), nil
 		}
 	}
-	if f.rewrite == nil {
-		return nil, nil
+	if f.rewrite != nil {
+		if rewritten, err := f.rewrite(f.name, args); rewritten != nil || err != nil {
+			return rewritten, err
+		}
 	}
-	return f.rewrite(f.name, args)
+	return f.castConstant(args), nil
+}
+
+// castConstant has the analyzer cast a required constant before it is read, and gives nil if none needs that.
+func (f *Function) castConstant(args []expr.Expr) expr.Expr {
+	if f.required == nil {
+		return nil
+	}
+	_, params, _ := f.choose(args) // Bind reports the error.
+	for _, i := range f.required {
+		if i < len(params) && !types.Equal(args[i].Type(), params[i]) {
+			args = slices.Clone(args)
+			args[i] = &expr.Cast{Child: args[i], To: params[i], Implicit: true}
+			return expr.CallNamed(f.name, args...)
+		}
+	}
+	return nil
 }
 
 // Bind implements expr.Function.

@@ -18,7 +18,7 @@ func urls() []define.Definition {
 		return define.Takes(str, str, str).Optional(1).Gives(str, body).Nullable()
 	}
 	return []define.Definition{
-		define.New("url_encode", "str", "escapes str as an HTML form does.", decoder(define.Map1(encodeURL))),
+		define.New("url_encode", "str", "escapes str as an HTML form does.", decoder(define.Write1(encodeURL))),
 		define.New("url_decode", "str", "undoes url_encode.", decoder(define.Try1(decodeURL))),
 		define.New("try_url_decode", "str", "is url_decode, but gives NULL for a malformed escape.", decoder(define.OrNull(define.Try1(decodeURL)))),
 		define.New("parse_url", "url, part, key?", "returns the HOST, PATH, QUERY, REF, PROTOCOL, FILE, AUTHORITY or USERINFO, or one key of the QUERY.",
@@ -27,8 +27,8 @@ func urls() []define.Definition {
 	}
 }
 
-func encodeURL(s string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(url.QueryEscape(s), "%2A", "*"), "~", "%7E")
+func encodeURL(out []byte, s string) []byte {
+	return append(out, strings.ReplaceAll(strings.ReplaceAll(url.QueryEscape(s), "%2A", "*"), "~", "%7E")...)
 }
 
 func decodeURL(s string) (string, error) {

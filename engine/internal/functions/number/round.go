@@ -22,14 +22,7 @@ func Any() types.DataType {
 
 func roundings() []define.Definition {
 	nearest := func(mode decimal.Rounding) *define.Function {
-		return define.Takes(Any(), integer).Gives(nil, rounding(mode)).Defaults(define.Int(0)).Constant(1).Nullable().Check(roundedType).
-			Rewrites(func(name string, args []expr.Expr) (expr.Expr, error) {
-				// The type of the result needs the scale as an integer.
-				if len(args) != 2 || args[1].Type() == integer || args[1].Type() != str && !args[1].Type().Kind().IsNumeric() {
-					return nil, nil
-				}
-				return expr.CallNamed(name, args[0], &expr.Cast{Child: args[1], To: integer, Implicit: true}), nil
-			})
+		return define.Takes(Any(), integer).Gives(nil, rounding(mode)).Defaults(define.Int(0)).Constant(1).Nullable().Check(roundedType)
 	}
 	return []define.Definition{
 		define.New("round", "col, 'scale?", "rounds to scale digits after the point, halves away from zero.", nearest(decimal.HalfUp)),

@@ -15,8 +15,9 @@ import (
 
 func concatFunction() *define.Function {
 	body := define.Append(func(out []byte, args []*column.Vector, row int) ([]byte, error) {
-		for _, arg := range args {
-			out = append(out, arg.StringAt(row)...)
+		// The adapter refuses what is past the limit.
+		for i := 0; i < len(args) && len(out) <= define.MaxBatchBytes; i++ {
+			out = append(out, args[i].StringAt(row)...)
 		}
 		return out, nil
 	})
@@ -40,7 +41,7 @@ func concatWithSeparator(out []byte, args []*column.Vector, row int) ([]byte, er
 	}
 	separator := ""
 	add := func(v *column.Vector, at int) {
-		if !v.IsNull(at) {
+		if !v.IsNull(at) && len(out) <= define.MaxBatchBytes {
 			out = append(append(out, separator...), v.StringAt(at)...)
 			separator = args[0].StringAt(row)
 		}
@@ -115,6 +116,10 @@ func pad(left bool, part func(string, int64, int64) string, measure func(string)
 		}
 		return append(append(out, part(padding, 1, missing)...), s...), nil
 	}
+}
+
+func quote(out []byte, s string) []byte {
+	return append(append(append(out, '\''), strings.ReplaceAll(s, "'", `\'`)...), '\'')
 }
 
 func character(out []byte, code int64) []byte {

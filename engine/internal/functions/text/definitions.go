@@ -134,7 +134,7 @@ func rewritings() []define.Definition {
 		define.New("mask", "str, upper?, lower?, digit?, other?", "hides letters and digits behind X, x and n or the given characters; NULL leaves a kind as it is.", maskFunction()),
 		define.New("soundex", "str", "returns the four-character Soundex code of str.", define.Takes(str).Gives(str, define.Write1(soundex))),
 		define.New("quote", "str", "puts str in single quotes, with a backslash before those inside.",
-			define.Takes(str).Gives(str, define.Map1(func(s string) string { return "'" + strings.ReplaceAll(s, "'", `\'`) + "'" })).Nullable()),
+			define.Takes(str).Gives(str, define.Write1(quote)).Nullable()),
 	}
 }
 
