@@ -25,6 +25,7 @@ func newGoScope(spark *SparkSession) goScope {
 		"Substring": Substring, "Length": Length, "Coalesce": Coalesce, "RegexpReplace": RegexpReplace, "Split": Split, "Lpad": Lpad,
 		"Greatest": Greatest, "Abs": Abs, "Struct": Struct, "Array": Array, "CreateMap": CreateMap, "DateAdd": DateAdd,
 		"DateFormat": DateFormat, "ToDate": ToDate, "Explode": Explode, "RowNumber": RowNumber, "Lag": Lag, "Lead": Lead,
+		"Grouping": Grouping, "GroupingID": GroupingID,
 		"Trim": Trim, "Ltrim": Ltrim, "Rtrim": Rtrim, "Btrim": Btrim, "BitwiseNot": BitwiseNot, "Negate": Negate, "RegexpExtract": RegexpExtract, "Pow": Pow, "Log": Log, "DateTrunc": DateTrunc, "Locate": Locate, "FormatString": FormatString, "SHA2": SHA2, "FromJSON": FromJSON, "GetJSONObject": GetJSONObject, "ToJSON": ToJSON, "SchemaOfJSON": SchemaOfJSON,
 		"Transform": Transform, "Filter": Filter, "Exists": Exists, "Forall": Forall, "Aggregate": Aggregate, "ZipWith": ZipWith,
 		"TransformKeys": TransformKeys, "TransformValues": TransformValues, "MapFilter": MapFilter, "MapZipWith": MapZipWith, "ArraySort": ArraySort,

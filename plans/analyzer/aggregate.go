@@ -12,8 +12,8 @@ import (
 func (b *binder) aggregate(p *logical.Aggregate, having expr.Expr) logical.Plan {
 	s := b.scopeOf(b.plan(p.Child))
 	for _, key := range p.GroupBy {
-		// The select list can name the column that window() adds.
-		if call, ok := key.(*expr.FunctionCall); ok && strings.EqualFold(call.Name, "window") {
+		// The select list can name the column that a time window adds.
+		if call, ok := key.(*expr.FunctionCall); ok && slices.Contains([]string{"window", "session_window"}, strings.ToLower(call.Name)) {
 			s.resolve(call)
 		}
 	}

@@ -86,6 +86,14 @@ func (b *binder) findFunction(name string) (function expr.Function, outer bool) 
 	return nil, false
 }
 
+// refusal gives nil unless function is one that we lack.
+func refusal(function expr.Function) error {
+	if lacking, ok := function.(expr.Lacking); ok {
+		return lacking.Refusal()
+	}
+	return nil
+}
+
 func (b *binder) unknownFunction(name string) {
 	names := BuiltinNames()
 	if b.env.FunctionNames != nil {
@@ -110,20 +118,16 @@ func (s *scope) call(call *expr.FunctionCall, window *expr.WindowCall) expr.Expr
 		}
 	}
 	class := function.Class()
-	inner := s.argumentScope(class == expr.AggregateFunction && window == nil)
-	args := inner.arguments(function, name, call)
-	if rewriter, ok := function.(expr.Rewriter); ok && class == expr.ScalarFunction && c != (clauses{}) {
-		// A function that we lack says so, rather than that it takes no such clause.
-		must(rewriter.Rewrite(args))
-	}
+	check(refusal(function))
 	c.check(name, class)
+	inner := s.argumentScope(class == expr.AggregateFunction && window == nil)
 	if c.filter != nil {
 		c.filter = inner.aggregateFilter(c.filter)
 	}
 	if s.rewriting != nil && (class == expr.AggregateFunction || class == expr.WindowFunction) {
 		c = c.merge(s.rewriting.clauses)
 	}
-	resolved := s.invoke(function, args, c)
+	resolved := s.invoke(function, inner.arguments(function, name, call), c)
 	if outer {
 		resolved.(*generator).keepEmpty()
 	}

@@ -71,6 +71,7 @@ func (b *binder) tableFunction(call *expr.FunctionCall) logical.Plan {
 		return s.rangeFunction(s.resolveAll(call.Args))
 	}
 	if function, _ := b.findFunction(name); function == nil || function.Class() != expr.GeneratorFunction {
+		check(refusal(function))
 		fail("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "Could not resolve `%s` to a table-valued function.", call.Name)
 	}
 	g := s.resolve(call).(*generator)

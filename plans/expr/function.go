@@ -3,6 +3,7 @@ package expr
 import (
 	"slices"
 
+	"gospark/plans/sqlerr"
 	"gospark/plans/types"
 )
 
@@ -47,6 +48,16 @@ type HigherOrder interface {
 	// args[index]. The arguments that are not lambdas, and earlier lambdas, are resolved.
 	LambdaParameters(args []Expr, index, count int) ([]types.StructField, error)
 }
+
+// Lacking is a function of Spark's that we do not have. However it is called, it gives its Refusal.
+type Lacking string
+
+func (f Lacking) Name() string                   { return string(f) }
+func (f Lacking) Class() FunctionClass           { return ScalarFunction }
+func (f Lacking) Bind([]Expr) (Signature, error) { return Signature{}, f.Refusal() }
+
+// Refusal names the function.
+func (f Lacking) Refusal() error { return sqlerr.Unsupported("the function %s", string(f)) }
 
 // Aliased is a Function that may be another under a second name, as substr is substring.
 type Aliased interface {

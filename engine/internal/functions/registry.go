@@ -22,7 +22,6 @@ import (
 	"gospark/engine/internal/functions/text"
 	"gospark/engine/internal/window"
 	"gospark/plans/expr"
-	"gospark/plans/sqlerr"
 )
 
 // Family is a section of the reference page.
@@ -78,8 +77,7 @@ func Lookup(name string) (expr.Function, bool) {
 		if !slices.Contains(Lacking(), name) {
 			return nil, false
 		}
-		refuse := func([]expr.Expr) (expr.Expr, error) { return nil, sqlerr.Unsupported("the function %s", name) }
-		return define.Macro(0, expr.Unbounded, refuse).Named(name), true
+		return expr.Lacking(name), true
 	}
 	if nameable, ok := d.Function.(define.Nameable); ok {
 		function, _ := named.LoadOrStore(name, nameable.Named(name))
