@@ -1,16 +1,32 @@
 package optimizer
 
 import (
+	"slices"
+
 	"gospark/plans/expr"
 	"gospark/plans/logical"
 )
 
-// mergeFilters makes one filter of two, with the lower one's tests first.
+// mergeFilters makes one filter of a stack of them, with the lower ones' tests first.
 func mergeFilters(_ *optimizer, p logical.Plan) logical.Plan {
-	if upper, ok := p.(*logical.Filter); ok {
-		if lower, ok := upper.Child.(*logical.Filter); ok && !expr.Volatile(lower.Condition) {
-			return filtered(lower.Child, append([]expr.Expr{lower.Condition}, expr.Conjuncts(upper.Condition)...))
-		}
+	top, ok := p.(*logical.Filter)
+	if !ok {
+		return p
 	}
-	return p
+	stack := []*logical.Filter{top}
+	for {
+		lower, ok := stack[len(stack)-1].Child.(*logical.Filter)
+		if !ok || expr.Volatile(lower.Condition) {
+			break
+		}
+		stack = append(stack, lower)
+	}
+	if len(stack) == 1 {
+		return p
+	}
+	var conjuncts []expr.Expr
+	for _, filter := range slices.Backward(stack) {
+		conjuncts = append(conjuncts, expr.Conjuncts(filter.Condition)...)
+	}
+	return filtered(stack[len(stack)-1].Child, conjuncts)
 }

@@ -34,7 +34,7 @@ type Rewrite struct {
 // Optimize rewrites a resolved plan, in which no two nodes define one column ID. The result has the same columns by
 // position, though their names and IDs may differ.
 func Optimize(plan logical.Plan, env Environment) (logical.Plan, error) {
-	o := &optimizer{Environment: env}
+	o := &optimizer{Environment: env, simplest: map[expr.Expr]bool{}}
 	for _, rule := range expressionRules() {
 		if o.enabled(rule.name) {
 			o.expressionRules = append(o.expressionRules, rule)
@@ -66,6 +66,8 @@ func RuleNames() []string {
 type optimizer struct {
 	Environment
 	expressionRules []expressionRule
+	// simplest holds the Ands and Ors that no rule can improve, so that a change at the end of a long chain does not walk it again.
+	simplest map[expr.Expr]bool
 	// fired names the rules on expressions that have changed something in this pass.
 	fired []string
 	err   error

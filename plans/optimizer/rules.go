@@ -45,7 +45,7 @@ func batches() []batch {
 		simplify  = rule{"SimplifyExpressions", upward(simplifyExpressions), true}
 		collapse  = rule{"CollapseProjects", upward(collapseProjects), false}
 		push      = rule{"PushFilters", downward(pushFilters), false}
-		merge     = rule{"MergeFilters", upward(mergeFilters), false}
+		merge     = rule{"MergeFilters", downward(mergeFilters), false}
 		prune     = rule{"PruneColumns", pruneColumns, false}
 		trivial   = rule{"RemoveTrivialFilters", upward(removeTrivialFilters), false}
 		propagate = rule{"PropagateEmptyRelations", upward(propagateEmptyRelations), false}

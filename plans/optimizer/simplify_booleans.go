@@ -38,13 +38,21 @@ func simplifyConnective[T expr.Expr](e, left, right expr.Expr, neutral bool) exp
 	return e
 }
 
-// hasOperand reports whether operand is among those that a tree of Ts connects.
-func hasOperand[T expr.Expr](tree, operand expr.Expr) bool {
-	if _, ok := tree.(T); ok {
-		left, right, _ := expr.Operands(tree)
-		return hasOperand[T](right, operand) || hasOperand[T](left, operand)
+// maxOperandsCompared keeps a chain of thousands of operands from taking quadratic time.
+const maxOperandsCompared = 64
+
+// hasOperand reports whether operand is among the last of those that a chain of Ts connects.
+func hasOperand[T expr.Expr](chain, operand expr.Expr) bool {
+	for range maxOperandsCompared {
+		if _, ok := chain.(T); !ok {
+			return expr.Equal(chain, operand)
+		}
+		var last expr.Expr
+		if chain, last, _ = expr.Operands(chain); expr.Equal(last, operand) {
+			return true
+		}
 	}
-	return expr.Equal(tree, operand)
+	return false
 }
 
 func negate(not *expr.Not) expr.Expr {

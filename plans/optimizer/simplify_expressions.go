@@ -16,6 +16,10 @@ func (o *optimizer) simplify(e expr.Expr) expr.Expr {
 	switch e.(type) {
 	case *expr.Attribute, *expr.Literal:
 		return e
+	case *expr.And, *expr.Or:
+		if o.simplest[e] {
+			return e
+		}
 	}
 	e = expr.MapChildren(e, o.simplify)
 	for _, rule := range o.expressionRules {
@@ -25,6 +29,10 @@ func (o *optimizer) simplify(e expr.Expr) expr.Expr {
 			}
 			return o.simplify(result)
 		}
+	}
+	switch e.(type) {
+	case *expr.And, *expr.Or:
+		o.simplest[e] = true
 	}
 	return e
 }
