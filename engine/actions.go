@@ -52,13 +52,26 @@ func (df DataFrame) streamOf(read backend.Partition) stream {
 	return func(target any, more func() bool) {
 		rows := reflect.ValueOf(target).Elem()
 		decoder := df.decoder(rows.Type().Elem())
-		err := read(func(batch *column.Batch) error {
+		var panicked any
+		err := read(func(batch *column.Batch) (err error) {
 			rows.SetZero()
-			if err := decoder.Append(rows, batch); err != nil || more() {
+			if err := decoder.Append(rows, batch); err != nil {
 				return err
 			}
-			return errEnough
+			// A panic in the user's loop is theirs: it goes round the job, which would take it for a fault of ours.
+			defer func() {
+				if panicked = recover(); panicked != nil {
+					err = errEnough
+				}
+			}()
+			if !more() {
+				return errEnough
+			}
+			return nil
 		})
+		if panicked != nil {
+			panic(panicked)
+		}
 		if !errors.Is(err, errEnough) {
 			check(err)
 		}

@@ -71,7 +71,7 @@ func (df DataFrame) mapRows(f any) DataFrame {
 func isFunc(x any) bool { return reflect.ValueOf(x).Kind() == reflect.Func }
 
 // Map gives a Dataset of f's result for each row.
-func (ds Dataset[T]) Map[U any](f func(T) U) Dataset[U] { return Dataset[U]{ds.DataFrame.mapRows(f)} }
+func (ds Dataset[T]) Map[U any](f func(T) U) Dataset[U] { return Dataset[U]{ds.mapRows(f)} }
 
 // Map gives a Dataset of f's result for each row.
 func (df DataFrame) Map[U any](f func(Row) U) Dataset[U] { return Dataset[U]{df.mapRows(f)} }

@@ -42,7 +42,7 @@ func (e Encoder) Schema() *StructType { return e.schema }
 // Collect runs the query, and returns all of its rows.
 func (ds Dataset[T]) Collect() []T {
 	var rows []T
-	ds.DataFrame.collectInto("collect", &rows)
+	ds.collectInto("collect", &rows)
 	return rows
 }
 
@@ -57,21 +57,21 @@ func (ds Dataset[T]) Take(n int) []T {
 func (ds Dataset[T]) Head(n ...int) []T { return ds.Take(optional("Head", n, 1)) }
 
 // Tail returns the last n rows.
-func (ds Dataset[T]) Tail(n int) []T { return Dataset[T]{ds.DataFrame.last(n)}.Collect() }
+func (ds Dataset[T]) Tail(n int) []T { return Dataset[T]{ds.last(n)}.Collect() }
 
 // First returns the first row. An empty Dataset is an error.
 func (ds Dataset[T]) First() T {
 	var rows []T
-	ds.DataFrame.firstInto(&rows)
+	ds.firstInto(&rows)
 	return rows[0]
 }
 
 // ToLocalIterator gives the rows in order for a range loop, and makes Go values of only a batch at a time. Each loop runs the query.
-func (ds Dataset[T]) ToLocalIterator() iter.Seq[T] { return rowsOf[T](ds.DataFrame.streamAll()) }
+func (ds Dataset[T]) ToLocalIterator() iter.Seq[T] { return rowsOf[T](ds.streamAll()) }
 
 // ForeachPartition calls f with the rows of each partition, from one task at a time. f may not run an action.
 func (ds Dataset[T]) ForeachPartition(f func(iter.Seq[T])) {
-	ds.DataFrame.streamPartitions(func(partition stream) { f(rowsOf[T](partition)) })
+	ds.streamPartitions(func(partition stream) { f(rowsOf[T](partition)) })
 }
 
 func rowsOf[T any](batches stream) iter.Seq[T] {

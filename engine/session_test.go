@@ -41,9 +41,10 @@ func TestMisuseGetsAClearError(t *testing.T) {
 }
 
 func TestTryLetsOtherPanicsThrough(t *testing.T) {
+	spark, _ := testSession(t)
 	equal(t, Try(func() {}), nil)
 	defer func() { equal(t, recover(), any("mine")) }()
-	_ = Try(func() { panic("mine") })
+	_ = Try(func() { spark.Range(1).Foreach(func(Row) { panic("mine") }) })
 }
 
 func TestSettings(t *testing.T) {
@@ -116,6 +117,16 @@ func TestAWriteRefreshesWhatReadsItsPath(t *testing.T) {
 	spark.SQL("REFRESH TABLE made_in_go")
 	equal(t, spark.Table("made_in_go").Count(), 7)
 	equal(t, spark.Catalog().IsCached("made_in_go"), true)
+}
+
+func TestSettingsGiveFileOptionsTheirDefaults(t *testing.T) {
+	spark, _ := testSession(t)
+	path := t.TempDir()
+	spark.Conf().Set("spark.sql.sources.partitionOverwriteMode", "DYNAMIC")
+	for _, day := range []int{1, 2} {
+		spark.Range(3).WithColumn("day", Lit(day)).Write().PartitionBy("day").Parquet(path, "overwrite")
+	}
+	equal(t, spark.Read().Parquet(path).Count(), 6)
 }
 
 func TestACancelledContextStopsAnAction(t *testing.T) {

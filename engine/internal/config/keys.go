@@ -193,12 +193,13 @@ func fixedValue(name string) (string, bool) {
 		"spark.sql.orderByOrdinal", "spark.sql.groupByAliases", "spark.sql.retainGroupColumns", "spark.sql.crossJoin.enabled",
 		"spark.sql.lateralColumnAlias.enableImplicitResolution", "spark.sql.sources.partitionColumnTypeInference.enabled",
 		"spark.sql.parquet.int96AsTimestamp", "spark.sql.parquet.inferTimestampNTZ.enabled",
-		"spark.sql.analyzer.failAmbiguousSelfJoin", "spark.sql.selfJoinAutoResolveAmbiguity", "spark.memory.offHeap.enabled":
+		"spark.sql.analyzer.failAmbiguousSelfJoin", "spark.sql.selfJoinAutoResolveAmbiguity":
 		return "true", true
 	case "spark.sql.ansi.doubleQuotedIdentifiers", "spark.sql.ansi.enforceReservedKeywords", "spark.sql.ansi.relationPrecedence",
 		"spark.sql.parser.escapedStringLiterals", "spark.sql.parser.quotedRegexColumnNames", "spark.sql.parquet.binaryAsString",
 		"spark.sql.parquet.int96TimestampConversion", "spark.sql.parquet.writeLegacyFormat", "spark.sql.parquet.fieldId.read.enabled",
-		"spark.sql.function.concatBinaryAsString", "spark.sql.function.eltOutputAsString", "spark.sql.preserveCharVarcharTypeInfo":
+		"spark.sql.function.concatBinaryAsString", "spark.sql.function.eltOutputAsString", "spark.sql.preserveCharVarcharTypeInfo",
+		"spark.sql.files.ignoreCorruptFiles", "spark.sql.files.ignoreMissingFiles":
 		return "false", true
 	case "spark.sql.storeAssignmentPolicy":
 		return "ANSI", true
@@ -228,8 +229,6 @@ type fileOption struct {
 var fileOptions = []fileOption{
 	{"spark.sql.parquet.mergeSchema", "mergeschema", "parquet", false},
 	{"spark.sql.columnNameOfCorruptRecord", "columnnameofcorruptrecord", "csv json", false},
-	{"spark.sql.files.ignoreCorruptFiles", "ignorecorruptfiles", "", false},
-	{"spark.sql.files.ignoreMissingFiles", "ignoremissingfiles", "", false},
 	{"spark.sql.parquet.compression.codec", "compression", "parquet", true},
 	{"spark.sql.jsonGenerator.ignoreNullFields", "ignorenullfields", "json", true},
 	{"spark.sql.sources.partitionOverwriteMode", "partitionoverwritemode", "", true},
