@@ -32,7 +32,8 @@ type listing struct {
 func list(ctx context.Context, paths []string, options *format.Options) (*listing, error) {
 	l := &listing{recursive: options.Bool("recursiveFileLookup", false), filter: options.String("pathGlobFilter", "*")}
 	l.shallow = !options.Bool("recursiveFileLookup", true)
-	options.Refuse("modifiedBefore", "modifiedAfter", "ignoreCorruptFiles", "ignoreMissingFiles")
+	options.Refuse("modifiedBefore", "modifiedAfter")
+	options.RefuseOn("ignoreCorruptFiles", "ignoreMissingFiles")
 	if extra, found := options.Lookup("path"); found {
 		paths = append(slices.Clip(paths), extra)
 	}

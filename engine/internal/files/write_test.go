@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"gospark/engine/internal/column"
@@ -159,6 +160,31 @@ func TestAKilledWriterLeavesTheOldData(t *testing.T) {
 	}
 	wantLabels(t, path, "old:a")
 	mustWrite(t, WriteSpec{Path: path, Mode: "overwrite"}, labelled(t, "next:a"), 1)
+	wantNoLeftovers(t, path)
+}
+
+func TestAFullDiskLeavesTheOldData(t *testing.T) {
+	const variable = "GOSPARK_TEST_WRITE_TOO_MUCH"
+	if path := os.Getenv(variable); path != "" {
+		// A limit on the size of files fails a write as a full disk does. It holds for the whole process.
+		if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1000, Max: 1000}); err != nil {
+			t.Fatal(err)
+		}
+		data := randomTable(1, mustSchema(t, flatColumns), 100)
+		for _, format := range []string{"parquet", "csv", "json", "arrow"} {
+			err := Write(t.Context(), WriteSpec{Format: format, Path: path, Mode: "overwrite"}, data.schema, testSettings(), data.query(2))
+			wantCondition(t, err, "TASK_WRITE_FAILED", "file too large")
+		}
+		return
+	}
+	path := filepath.Join(t.TempDir(), "out")
+	mustWrite(t, WriteSpec{Path: path}, labelled(t, "old:a"), 1)
+	writer := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	writer.Env = append(os.Environ(), variable+"="+path)
+	if output, err := writer.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	wantLabels(t, path, "old:a")
 	wantNoLeftovers(t, path)
 }
 

@@ -82,7 +82,8 @@ func (f *file) findLayout(block content.Block, expected int) error {
 	text, d.separator = text[skipped:], cmp.Or(d.separator, separator)
 	s := f.options.findDialect(text[:min(len(text), sampleSize)], d, block.Last && len(text) <= sampleSize, expected)
 	if len(s.rows) < maxTitleLines && len(text) > sampleSize {
-		if s = f.options.findDialect(text, d, block.Last, expected); len(s.rows) < 2 && !block.Last {
+		if s = f.options.findDialect(text, d, block.Last, expected); !block.Last &&
+			(len(s.rows) == 0 || len(s.rows) == 1 && len(text) < longProof) {
 			return nil
 		}
 	}

@@ -125,8 +125,17 @@ func (o *readOptions) fitsBetter(s, best sample, text string, expected int) bool
 // isTitledTable tells a table under a title from one column of text that has the separator in it.
 func (s sample) isTitledTable() bool {
 	first := slices.IndexFunc(s.rows, func(r row) bool { return len(r.fields) > 1 })
-	return s.agreeing == len(s.rows)-first &&
-		(first > 1 || s.rows[first].afterGap || s.agreeing > 1 && !s.rows[first].hasData() && s.rows[first+1].hasData())
+	switch header := s.rows[first]; {
+	case s.agreeing != len(s.rows)-first:
+		return false
+	case first > 1, header.afterGap:
+		return true
+	case s.agreeing == 1, header.hasData():
+		return false
+	default:
+		// Lists in a value mostly have a bar or a space between their items, and differ in length.
+		return s.rows[first+1].hasData() || header.spaced == 0 && (strings.Contains(s.rows[0].fields[0], " ") || s.agreeing > 2 && s.separator != "|")
+	}
 }
 
 // commasAreInValues reports whether every comma is between digits or before a space.
@@ -163,7 +172,7 @@ func (o *readOptions) countTitles(s sample) int {
 			continue
 		}
 		aboveData := i+1 < len(s.rows) && s.rows[i+1].hasData()
-		if (allPlain || r.afterGap || allSparse && aboveData) && r.filled >= r.reach-1 && !r.hasData() {
+		if (allPlain && r.spaced == 0 || r.afterGap || allSparse && aboveData) && r.filled >= r.reach-1 && !r.hasData() {
 			return i
 		}
 		break

@@ -27,15 +27,10 @@ type Tolerance struct {
 	Column string
 }
 
-// NewTolerance takes the options mode and columnNameOfCorruptRecord. Naming the column asks for PERMISSIVE.
+// NewTolerance takes the options mode and columnNameOfCorruptRecord.
 func NewTolerance(options *Options) Tolerance {
-	name, named := options.Lookup("columnNameOfCorruptRecord")
-	fallback := Permissive
-	if !named {
-		name, fallback = "_corrupt_record", FailFast
-	}
-	mode := options.Choice("mode", string(fallback), string(FailFast), string(Permissive), string(DropMalformed))
-	return Tolerance{Mode: Mode(mode), Column: name}
+	mode := options.Choice("mode", string(FailFast), string(FailFast), string(Permissive), string(DropMalformed))
+	return Tolerance{Mode: Mode(mode), Column: options.String("columnNameOfCorruptRecord", "_corrupt_record")}
 }
 
 // Position returns where a schema has the column for malformed records, or -1.

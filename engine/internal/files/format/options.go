@@ -96,6 +96,15 @@ func (o *Options) Refuse(names ...string) {
 	}
 }
 
+// RefuseOn fails on switches of Spark's that we lack, if they are true.
+func (o *Options) RefuseOn(names ...string) {
+	for _, name := range names {
+		if o.Bool(name, false) {
+			o.Refuse(name)
+		}
+	}
+}
+
 // Reject records what is wrong with an option's value.
 func (o *Options) Reject(name, problem string) {
 	o.Fail(sqlerr.New("INVALID_OPTIONS", "The option %s %s.", name, problem))

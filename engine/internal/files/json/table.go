@@ -26,13 +26,7 @@ type readOptions struct {
 
 func newReadOptions(given *format.Options, input format.Input) *readOptions {
 	given.Refuse("singleVariantColumn", "enableDateTimeParsingFallback", "locale")
-	for _, name := range []string{
-		"allowComments", "allowUnquotedFieldNames", "allowNumericLeadingZeros", "allowBackslashEscapingAnyCharacter", "allowUnquotedControlChars",
-	} {
-		if given.Bool(name, false) {
-			given.Refuse(name)
-		}
-	}
+	given.RefuseOn("allowComments", "allowUnquotedFieldNames", "allowNumericLeadingZeros", "allowBackslashEscapingAnyCharacter", "allowUnquotedControlChars")
 	// Every layout is read without being named, and inference reads all records.
 	given.Bool("multiLine", true)
 	given.Lookup("samplingRatio")

@@ -31,7 +31,7 @@ func NewEncoder(output format.Output) (format.Encoder, error) {
 		schema: output.Schema, style: scalar.NewStyle(given, output.Settings),
 		skipNulls: given.Bool("ignoreNullFields", true), lineSeparator: given.String("lineSep", "\n"),
 	}
-	given.Refuse("pretty", "writeNonAsciiCharacterAsCodePoint")
+	given.RefuseOn("pretty", "writeNonAsciiCharacterAsCodePoint")
 	target := content.NewTarget(given)
 	start := func(file io.Writer) (_ format.FileWriter, err error) {
 		w := model
