@@ -135,6 +135,7 @@ func (in *Interpreter) link(run *execution) {
 			return nil
 		},
 		run.body.Show: func(_ *vm.Frame, arguments []reflect.Value) []reflect.Value {
+			vm.UpgradeArguments(arguments)
 			run.values = *(*[]any)(abi.Address(arguments[0]))
 			return nil
 		},

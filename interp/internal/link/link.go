@@ -161,7 +161,9 @@ func (l *Linker) instance(fn *types.Func, arguments []types.Type, signature refl
 	if ok {
 		return function
 	}
-	if d.source.Decl == nil && !gotypes.IsGeneric(fn) {
+	if fn.FullName() == "cmp.Compare" {
+		function = l.machine.Native(signature, vm.Compare)
+	} else if d.source.Decl == nil && !gotypes.IsGeneric(fn) {
 		function = l.compiled(fn, signature)
 	}
 	if function == nil {

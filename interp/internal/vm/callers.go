@@ -20,15 +20,14 @@ func (fr *Frame) callerAt(skip int) (pc uintptr, file string, line int, ok bool)
 	return 0, "", 0, false
 }
 
-// log is a logger's Print, with the cell's line where its flags ask for one.
-func (fr *Frame) log(logger *log.Logger, message string) {
+// log is a logger's Output, with the cell's line where its flags ask for one.
+func (fr *Frame) log(logger *log.Logger, depth int, message string) error {
 	const fileFlags = log.Lshortfile | log.Llongfile
 	flags, prefix := logger.Flags(), logger.Prefix()
 	if flags&fileFlags == 0 {
-		logger.Print(message)
-		return
+		return logger.Output(depth, message)
 	}
-	_, file, line, _ := fr.callerAt(0)
+	_, file, line, _ := fr.callerAt(depth - 1)
 	if flags&log.Lshortfile != 0 {
 		file = path.Base(file)
 	}
@@ -37,18 +36,20 @@ func (fr *Frame) log(logger *log.Logger, message string) {
 	}
 	fr.thread.group.machine.logging.Lock()
 	defer fr.thread.group.machine.logging.Unlock()
-	log.New(logger.Writer(), prefix, flags&^fileFlags).Printf("%s:%d: %s", file, line, message)
+	return log.New(logger.Writer(), prefix, flags&^fileFlags).Output(depth, fmt.Sprintf("%s:%d: %s", file, line, message))
 }
 
-// addLogIntrinsics covers Print, Fatal and Panic in their three forms, as functions and as methods.
+// addLogIntrinsics covers Output, and Print, Fatal and Panic in their three forms, as functions and as methods.
 func addLogIntrinsics(table map[string]any) {
+	table["log.Output"] = func(fr *Frame, depth int, message string) error { return fr.log(log.Default(), depth, message) }
+	table["(*log.Logger).Output"] = (*Frame).log
 	for verb, after := range map[string]func(*Frame, string){
 		"Print": func(*Frame, string) {},
 		"Fatal": func(fr *Frame, _ string) { fr.exit(1) },
 		"Panic": func(_ *Frame, message string) { panic(message) },
 	} {
 		emit := func(fr *Frame, logger *log.Logger, message string) {
-			fr.log(logger, message)
+			_ = fr.log(logger, 1, message) // As in package log.
 			after(fr, message)
 		}
 		function, method := "log."+verb, "(*log.Logger)."+verb

@@ -63,7 +63,7 @@ func compiledOp(signature reflect.Type, funcValue unsafe.Pointer) Op {
 	function := abi.Unbox(signature, funcValue)
 	return func(fr *Frame, arguments []reflect.Value) []reflect.Value {
 		fr.thread.top = fr
-		upgradeArguments(arguments)
+		UpgradeArguments(arguments)
 		results := function.Call(arguments)
 		fr.proceed()
 		return results

@@ -24,7 +24,7 @@ func Intrinsic(name string, signature reflect.Type) Op {
 	}
 	function := reflect.ValueOf(implementation)
 	return func(fr *Frame, arguments []reflect.Value) []reflect.Value {
-		upgradeArguments(arguments)
+		UpgradeArguments(arguments)
 		inputs := []reflect.Value{reflect.ValueOf(fr)}
 		for i, argument := range arguments {
 			inputs = append(inputs, abi.Cast(argument, function.Type().In(i+1)))

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"reflect"
@@ -116,6 +117,20 @@ func extreme[T int64 | uint64 | float64 | string](isMin bool, a, b T) T {
 		return min(a, b)
 	}
 	return max(a, b)
+}
+
+// Compare is cmp.Compare, which sorts call too often for it to be interpreted.
+func Compare(_ *Frame, arguments []reflect.Value) []reflect.Value {
+	switch a, b := arguments[0], arguments[1]; {
+	case a.CanInt():
+		return one(cmp.Compare(a.Int(), b.Int()))
+	case a.CanUint():
+		return one(cmp.Compare(a.Uint(), b.Uint()))
+	case a.CanFloat():
+		return one(cmp.Compare(a.Float(), b.Float()))
+	default:
+		return one(cmp.Compare(a.String(), b.String()))
+	}
 }
 
 // Print is the built-in print, or println.

@@ -78,9 +78,9 @@ func newest(t reflect.Type) reflect.Type {
 	return t
 }
 
-// upgradeArguments lets compiled code see the newest methods of what it is
+// UpgradeArguments lets compiled code see the newest methods of what it is
 // given in empty interfaces. Other interfaces start with no descriptor, and stay.
-func upgradeArguments(arguments []reflect.Value) {
+func UpgradeArguments(arguments []reflect.Value) {
 	if !anyReplaced.Load() {
 		return
 	}

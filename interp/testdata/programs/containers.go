@@ -82,6 +82,8 @@ func queues() {
 		jobs[i] = Job{fmt.Sprint(i), random.N(4)}
 	}
 	slices.SortFunc(jobs, func(a, b Job) int { return a.priority - b.priority })
+	slices.SortStableFunc(jobs[5:20], func(a, b Job) int { return cmp.Compare(len(a.name), len(b.name)) })
+	fmt.Println(cmp.Compare(math.NaN(), -1), cmp.Compare(uint8(2), 1), cmp.Compare("a", "b"))
 	reals := []float64{2, math.NaN(), -1}
 	slices.Sort(reals)
 	fmt.Println(jobs, reals, slices.Sorted(slices.Values([]uint8{3, 1})), slices.Collect(slices.Chunk([]int{1, 2, 3}, 2)))

@@ -11,6 +11,7 @@ import (
 func main() {
 	logger := log.New(os.Stdout, "log: ", log.Lshortfile|log.Lmsgprefix)
 	logger.Println("a line")
+	logger.Output(1, "another")
 	results := make(chan int)
 	var group sync.WaitGroup
 	group.Go(func() {

@@ -67,6 +67,27 @@ func sortAs[E cmp.Ordered](slice reflect.Value) {
 	slices.Sort(unsafe.Slice((*E)(slice.UnsafePointer()), slice.Len()))
 }
 
+// SortFunc is slices.SortFunc or SortStableFunc. It sorts the indexes with the
+// same algorithm, so equal elements end up where compiled code puts them.
+func SortFunc(slice, compare any, isStable bool) {
+	target, function := reflect.ValueOf(slice), reflect.ValueOf(compare)
+	original := reflect.AppendSlice(reflect.Zero(target.Type()), target)
+	order := make([]int, target.Len())
+	for i := range order {
+		order[i] = i
+	}
+	sortIndexes := slices.SortFunc[[]int]
+	if isStable {
+		sortIndexes = slices.SortStableFunc
+	}
+	sortIndexes(order, func(i, j int) int {
+		return int(function.Call([]reflect.Value{original.Index(i), original.Index(j)})[0].Int())
+	})
+	for i, from := range order {
+		target.Index(i).Set(original.Index(from))
+	}
+}
+
 var canonical sync.Map // [type, value] -> pointer
 
 // Canonical returns the first pointer that it was given to an equal value of the same type.
