@@ -17,6 +17,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -37,8 +38,9 @@ func TestMain(m *testing.M) {
 	if path == "" {
 		os.Exit(m.Run())
 	}
+	seconds := uint64(timeLimit.Seconds()) + 1
 	source, err := os.ReadFile(path)
-	if err == nil {
+	if err = errors.Join(err, syscall.Setrlimit(syscall.RLIMIT_CPU, &syscall.Rlimit{Cur: seconds, Max: seconds})); err == nil {
 		err = interp.New(interp.Options{}).RunProgram(context.Background(), interp.Cell{Name: path, Source: string(source)}, nil)
 	}
 	if failure, ok := errors.AsType[*interp.Error](err); ok {
@@ -100,7 +102,7 @@ const (
 
 // run gives a program ample time, and judges its speed by CPU time, which other work does not change.
 func run(t *testing.T, path string) (outcome, string) {
-	ctx, cancel := context.WithTimeout(t.Context(), 12*timeLimit)
+	ctx, cancel := context.WithTimeout(t.Context(), 30*timeLimit)
 	defer cancel()
 	command := exec.CommandContext(ctx, os.Args[0])
 	command.Env, command.Dir = append(os.Environ(), programVariable+"="+path, "GOMAXPROCS=1"), t.TempDir()
@@ -112,10 +114,10 @@ func run(t *testing.T, path string) (outcome, string) {
 	switch used := command.ProcessState.UserTime() + command.ProcessState.SystemTime(); {
 	case command.ProcessState.ExitCode() == refusedStatus:
 		return refused, string(output)
-	case ctx.Err() == nil && (err != nil || string(output) != string(want)):
-		return wrong, fmt.Sprintf("%v\n%.2000s", err, output)
 	case ctx.Err() != nil || used > timeLimit:
 		return tooSlow, fmt.Sprint("it used ", used)
+	case err != nil || string(output) != string(want):
+		return wrong, fmt.Sprintf("%v\n%.2000s", err, output)
 	}
 	return passed, ""
 }
