@@ -10,7 +10,19 @@ import (
 
 // Select computes the columns given, each a Column or a name.
 func (df DataFrame) Select(columns ...any) DataFrame {
-	return df.derive(&logical.Project{List: columnList("Select", columns), Child: df.plan()})
+	return df.derive(&logical.Project{List: mapSlice(columnList("Select", columns), nameCasts), Child: df.plan()})
+}
+
+// nameCasts lets a column keep its name through a chain of casts, as it does in Spark's DataFrames but not in its SQL.
+func nameCasts(column expr.Expr) expr.Expr {
+	inner, casts := column, 0
+	for cast, ok := inner.(*expr.Cast); ok; cast, ok = inner.(*expr.Cast) {
+		inner, casts = cast.Child, casts+1
+	}
+	if name, ok := inner.(*expr.UnresolvedAttribute); ok && casts > 1 {
+		return &expr.Alias{Child: column, Name: name.Parts[len(name.Parts)-1]}
+	}
+	return column
 }
 
 // SelectExpr is Select with expressions in SQL, such as "price * 2 AS double".
