@@ -1,44 +1,10 @@
 package column
 
 import (
-	"errors"
 	"math"
 
-	"gospark/plans/sqlerr"
 	"gospark/plans/types"
 )
-
-// maxElements is the most elements that the lists of one vector hold together.
-const maxElements = 1 << 26
-
-// ErrTooManyElements is why CheckElements refuses. Fewer rows at a time may fit.
-var ErrTooManyElements = errors.New("array or map elements in one batch of one column")
-
-// CheckElements refuses more elements than the lists of one vector can hold.
-func CheckElements(n int) error {
-	if n > maxElements {
-		return sqlerr.New("UNSUPPORTED_FEATURE", "Go-Spark does not support more than %d %w.", maxElements, ErrTooManyElements)
-	}
-	return nil
-}
-
-// ElementCount returns n. It panics, as running out of memory does, if CheckElements refuses it.
-func ElementCount(n int) int {
-	if err := CheckElements(n); err != nil {
-		panic(err)
-	}
-	return n
-}
-
-// RecoverElements, when deferred, turns ElementCount's panic into *err.
-func RecoverElements(err *error) {
-	cause := recover()
-	if failure, ok := cause.(error); ok && errors.Is(failure, ErrTooManyElements) {
-		*err = failure
-	} else if cause != nil {
-		panic(cause)
-	}
-}
 
 // Part is some rows of a vector being merged: row i of Values goes to row Rows[i]. Nil Rows means every row.
 type Part struct {

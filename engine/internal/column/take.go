@@ -34,6 +34,10 @@ func (v *Vector) Slice(from, to int, s *Scratch) *Vector {
 func (v *Vector) Take(rows []int32, s *Scratch) *Vector {
 	taken := s.Vector(v)
 	taken.Len, taken.Valid = len(rows), v.Valid.take(rows, s)
+	if taken.Valid != nil && taken.Valid.Count(len(rows)) == len(rows) {
+		// A filter or a join has often dropped every null, and later steps are faster for knowing.
+		taken.Valid = nil
+	}
 	switch {
 	case v.Encoding == Constant:
 	case v.Width > 0:

@@ -272,6 +272,11 @@ func (c *compiler) lambda(e *expr.Lambda, body *node) Lambda {
 		for i, param := range params {
 			m.hold(param, values[i])
 		}
-		return m.value(body)
+		v, err := m.value(body)
+		if err == nil && len(parents) > 1 {
+			// Each result may be the same long value, which the lambda captured.
+			err = v.CheckWeight()
+		}
+		return v, err
 	}
 }

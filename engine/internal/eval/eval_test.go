@@ -198,6 +198,20 @@ func TestAnInterruptStopsALongFold(t *testing.T) {
 	}
 }
 
+func TestValuesThatShareTheirElementsAreRefusedBeforeTheyAreCopied(t *testing.T) {
+	for _, text := range []string{
+		"array_repeat(array_repeat(1, 100000), 100000)",
+		"array_repeat(named_struct('text', repeat('x', 100000)), 100000)",
+		"transform(sequence(1, 100000), x -> sequence(1, 100000))",
+		"aggregate(sequence(1, 40), array(repeat('x', 1000000)), (total, x) -> concat(total, total))",
+		"sequence(1, 2000000000)",
+	} {
+		if _, err := eval.Constant(resolve(t, text, nil), env); !errors.Is(err, column.ErrTooManyElements) {
+			t.Errorf("%s gives %v, want a refusal", text, err)
+		}
+	}
+}
+
 func TestListingShowsWhatIsFused(t *testing.T) {
 	input := columnsOf(testSchema)
 	filter := must(eval.CompileFilter(resolve(t, "s LIKE '%a%' AND n >= 1 AND n < 5", input), input, env))

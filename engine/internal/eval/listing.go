@@ -36,6 +36,9 @@ func (l *lister) name(n *node) string {
 	if _, ok := n.source.(*expr.Lambda); ok {
 		return "lambda " + args[0]
 	}
+	if parameter, ok := n.source.(*expr.LambdaVariable); ok {
+		return parameter.Name
+	}
 	if n.name == "" {
 		return expr.SQL(n.source)
 	}

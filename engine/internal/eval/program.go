@@ -3,6 +3,7 @@ package eval
 import (
 	"gospark/engine/internal/column"
 	"gospark/plans/expr"
+	"gospark/plans/sqlerr"
 	"gospark/plans/types"
 )
 
@@ -38,6 +39,9 @@ func (p *Program) Run(b *column.Batch, s *column.Scratch) (_ []*column.Vector, e
 // Listing names the program's kernels in the order that they run.
 func (p *Program) Listing() []string { return listing(p.roots, false) }
 
+// maxConstantWeight keeps huge arrays out of plans. The optimizer leaves those to be computed when the query runs.
+const maxConstantWeight = 1 << 20
+
 // Constant evaluates an expression that reads no column.
 func Constant(e expr.Expr, env *Env) (types.Value, error) {
 	if literal, ok := e.(*expr.Literal); ok {
@@ -50,6 +54,9 @@ func Constant(e expr.Expr, env *Env) (types.Value, error) {
 	results, err := p.Run(&column.Batch{Rows: 1}, new(column.Scratch))
 	if err != nil {
 		return nil, err
+	}
+	if e.Type().Kind().IsNested() && results[0].Weight(maxConstantWeight) > maxConstantWeight {
+		return nil, sqlerr.Unsupported("a constant of more than %d elements here", maxConstantWeight)
 	}
 	return results[0].Value(0), nil
 }

@@ -99,6 +99,9 @@ func (b *batch) pick(sources []*column.Vector, f picker) (*column.Vector, error)
 	children := b.s.Vectors(len(sources))
 	for i, source := range sources {
 		children[i] = take(source, positions, b.s)
+		if err := children[i].CheckWeight(); err != nil {
+			return nil, err
+		}
 	}
 	return b.list(spans, children...), nil
 }

@@ -46,6 +46,9 @@ func fold(b *batch) (*column.Vector, error) {
 		active = b.valid.Selection(b.rows, b.s)
 	}
 	totals := b.args[1].Take(active, b.s)
+	if err := totals.CheckWeight(); err != nil {
+		return nil, err
+	}
 	finished, finishedRows := column.NewBuilder(totals.Type), column.Alloc[int32](b.s, len(active))[:0]
 	for round := int32(0); len(active) > 0; round++ {
 		if round%roundsPerScratch == roundsPerScratch-1 {
