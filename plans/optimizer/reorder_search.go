@@ -17,7 +17,7 @@ type joinTree struct {
 
 const (
 	// buildCost is that of putting a row in a hash table, where probing with one or giving one costs 1.
-	buildCost = 4
+	buildCost = 8
 	// maxExhaustiveInputs is the most inputs for which every order is priced.
 	maxExhaustiveInputs = 10
 )

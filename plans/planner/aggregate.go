@@ -28,7 +28,7 @@ func (p *planner) aggregate(node *logical.Aggregate) planned {
 	}
 	in := p.plan(input)
 	switch {
-	case len(keys) > 0 && in.layout.clusters(keys), hasNoPartial, !shareArguments(distinct):
+	case len(keys) > 0 && in.layout.clusters(keys), hasNoPartial, len(distinct) > 0 && !p.deduplicatesFirst(node, distinct):
 		return p.aggregateStep(p.clustered(in, keys), keys, inMode(functions, last), list)
 	case len(distinct) > 0:
 		in, functions = p.deduplicate(in, keys, functions, distinct[0].Call.Args)
@@ -71,10 +71,18 @@ func splitAggregates(list []expr.Expr) (functions aggregateFunctions, rewritten 
 	return functions, rewritten
 }
 
-// shareArguments reports whether one grouping by their arguments deduplicates the input of all these functions.
-func shareArguments(distinct aggregateFunctions) bool {
+// manyGroups is enough for an exchange by their keys to keep every core busy.
+const manyGroups = 10_000
+
+// deduplicatesFirst reports whether one grouping by their arguments can deduplicate the input of all the
+// distinct functions, and is worth it: that it removes rows, or spreads the work of few groups.
+func (p *planner) deduplicatesFirst(node *logical.Aggregate, distinct aggregateFunctions) bool {
+	args, rows := distinct[0].Call.Args, p.estimator.Rows(node.Child)
+	if p.estimator.Groups(node.GroupBy, rows) >= manyGroups && p.estimator.Groups(slices.Concat(node.GroupBy, args), rows) > rows/2 {
+		return false
+	}
 	return !slices.ContainsFunc(distinct, func(f physical.AggregateFunction) bool {
-		return f.Call.Filter != nil || !slices.EqualFunc(f.Call.Args, distinct[0].Call.Args, expr.Equal)
+		return f.Call.Filter != nil || !slices.EqualFunc(f.Call.Args, args, expr.Equal)
 	})
 }
 
