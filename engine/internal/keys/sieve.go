@@ -18,6 +18,8 @@ const (
 // Sieve passes every integer of a set, and few others. It is far smaller than
 // a Table, so testing a scan's rows against it before a join is cheap.
 type Sieve struct {
+	least, greatest int64
+	// An exact bitmap covers the integers from low to low+span.
 	low  int64
 	span uint64
 	bits []uint64
@@ -28,12 +30,13 @@ type Sieve struct {
 // NewSieve returns a sieve of the values of v, a vector of Ints.
 func NewSieve(arena *memory.Arena, v *column.Vector) *Sieve {
 	var s column.Scratch
-	low, high := v.Bounds(&s)
+	least, greatest := v.Bounds(&s)
+	low, high := least, greatest
 	if low >= 0 && high < smallSieveBits {
 		// With room for the values around the set too, a column's own values can index the bits.
 		low, high = 0, 1<<bits.Len64(uint64(high))-1
 	}
-	sieve := &Sieve{low: low, span: uint64(high - low)}
+	sieve := &Sieve{least: least, greatest: greatest, low: low, span: uint64(high - low)}
 	words := int(sieve.span>>6) + 1
 	if sieve.span > uint64(max(smallSieveBits, bitsPerKey*v.Len)) {
 		sieve.shift = uint(bits.LeadingZeros64(uint64(v.Len*bloomPerKey/64 + 1)))
@@ -67,6 +70,9 @@ func (f *Sieve) place(value int64) (word, mask uint64) {
 
 // Select returns those of rows, or of all if that is nil, whose values in v pass. What lies under a null may pass too.
 func (f *Sieve) Select(v *column.Vector, rows []int32, s *column.Scratch) []int32 {
+	if v.Bounded && (v.Max < f.least || v.Min > f.greatest) {
+		return []int32{}
+	}
 	if rows == nil && f.isIndexedBy(v) {
 		passed := column.Bitmap(column.Alloc[uint64](s, column.Words(v.Len)))
 		simd.Lookup(passed, simd.Ints{Data: v.Data[:v.Len*v.Width], Width: v.Width}, f.bits)
@@ -74,9 +80,6 @@ func (f *Sieve) Select(v *column.Vector, rows []int32, s *column.Scratch) []int3
 	}
 	if rows == nil {
 		rows = s.Sequence(0, v.Len)
-	}
-	if v.Bounded && (v.Max < f.low || v.Min > f.low+int64(f.span)) {
-		return rows[:0]
 	}
 	passed := column.Alloc[int32](s, len(rows))
 	switch v = v.Flatten(s); v.Width {
