@@ -328,6 +328,11 @@ func (s *scope) aggregateCall(call *expr.Call, c clauses) expr.Expr {
 		Function: call.Function, Args: call.Args, Signature: call.Signature,
 		Distinct: c.distinct, IgnoreNulls: c.ignoreNulls, Filter: c.filter,
 	}
+	for _, order := range expr.Collect[*expr.SortOrder](call.Args...) {
+		if c.distinct && !expr.Equal(order.Child, call.Args[0]) {
+			fail("INVALID_WITHIN_GROUP_EXPRESSION.MISMATCH_WITH_DISTINCT_INPUT", "With DISTINCT, WITHIN GROUP can order only by the function's input.")
+		}
+	}
 	if c.window != nil {
 		return aggregate
 	}

@@ -70,9 +70,9 @@ func (p Printer) Text(e Expr) string {
 	case *GetItem:
 		return p.Text(e.Child) + "[" + p.Text(e.Key) + "]"
 	case *Call:
-		return p.call(e.Function, e.Args, false)
+		return withNullsClause(p.call(e.Function, e.Args, false), e.IgnoreNulls)
 	case *AggregateCall:
-		return p.call(e.Function, e.Args, e.Distinct) + p.filter(e.Filter)
+		return withNullsClause(p.call(e.Function, e.Args, e.Distinct), e.IgnoreNulls) + p.filter(e.Filter)
 	case *WindowCall:
 		return p.Text(e.Function) + " OVER (" + p.window(e) + ")"
 	case *SortOrder:
@@ -274,4 +274,15 @@ func (p Printer) subquery(e *Subquery) string {
 		return "(" + p.list(e.Values) + " IN (" + text + "))"
 	}
 	return text
+}
+
+// withNullsClause changes a call's text as IGNORE NULLS does in Spark.
+func withNullsClause(call string, ignoreNulls bool) string {
+	switch name, args, _ := strings.Cut(call, "("); {
+	case ignoreNulls && name == "nth_value":
+		return call + " ignore nulls"
+	case ignoreNulls && (name == "first_value" || name == "last_value"):
+		return strings.TrimSuffix(name, "_value") + "(" + args
+	}
+	return call
 }

@@ -53,7 +53,7 @@ func comomentDefinitions() []define.Definition {
 		})),
 		define.New("regr_r2", "y, x", "returns the coefficient of determination.", pairs.giving(func(st []float64) outcome {
 			if st[sumAA] == 0 || st[sumBB] == 0 {
-				return outcome{value: 1, null: st[sumAA] == 0}
+				return outcome{value: 1, null: st[sumBB] == 0}
 			}
 			correlation := st[sumAB] / math.Sqrt(st[sumAA]*st[sumBB])
 			return outcome{value: correlation * correlation}

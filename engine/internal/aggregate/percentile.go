@@ -87,6 +87,9 @@ func (p percentiles) bind(name string, args []expr.Expr) (expr.Signature, error)
 	if len(args) == 3 && !args[2].Type().Kind().IsIntegral() {
 		return expr.Signature{}, expr.UnexpectedInput(name, args, 2, "INTEGRAL")
 	}
+	if accuracy, ok := define.Literal[int64](args[len(args)-1]); ok && len(args) == 3 && p.method == nearest && accuracy <= 0 {
+		return expr.Signature{}, expr.Mismatch("VALUE_OUT_OF_RANGE", name, args, "The accuracy must be positive.")
+	}
 	if args[p.fractions].Type().Kind() == types.Array {
 		signature.Result = &types.ArrayType{Element: signature.Result}
 	}
