@@ -45,6 +45,7 @@ func queryVariants() []queryVariant {
 	variants := []queryVariant{
 		{name: "no optional rule", conf: map[string]any{excluded: strings.Join(optimizer.RuleNames(), ",")}},
 		{name: "sort-merge joins", conf: map[string]any{"spark.sql.autoBroadcastJoinThreshold": -1, partitions: 3}},
+		{name: "adaptive joins", conf: map[string]any{"spark.sql.autoBroadcastJoinThreshold": 150, "spark.sql.adaptive.enabled": true}},
 		hinted("shuffle_hash", "small", "medium"), hinted("broadcast", "medium"), hinted("broadcast", "small", "sparse"),
 		hinted("shuffle_replicate_nl", generatedTables...),
 		{name: "sort aggregates", conf: map[string]any{"gospark.sql.aggregate.sort": true, batch: 5}},

@@ -20,7 +20,8 @@ func chain(plan logical.Plan, filters bool, source func(columns []*expr.Attribut
 		added := expr.NewAlias(&expr.Arithmetic{Left: source(columns), Right: one, Result: types.Long}, fmt.Sprint("c", i))
 		plan, columns = &logical.Project{List: append(expr.Exprs(columns), added), Child: plan}, append(columns, expr.ToAttribute(added))
 		if filters {
-			plan = &logical.Filter{Condition: &expr.Comparison{Op: expr.Gt, Left: expr.ToAttribute(added), Right: expr.NewLiteral(int64(-i), types.Long)}, Child: plan}
+			test := &expr.Comparison{Op: expr.Gt, Left: expr.ToAttribute(added), Right: expr.NewLiteral(int64(-i), types.Long)}
+			plan = &logical.Filter{Condition: test, Child: plan}
 		}
 	}
 	return plan

@@ -102,14 +102,6 @@ func (s substitution) applyAll(es []expr.Expr) []expr.Expr {
 	return es
 }
 
-// applyNamed rewrites an Alias or an Attribute, which goes on giving the same column.
-func (s substitution) applyNamed(item expr.Expr) expr.Expr {
-	if attribute, ok := item.(*expr.Attribute); ok {
-		return named(s.apply(item), attribute)
-	}
-	return s.apply(item)
-}
-
 // named makes value give column.
 func named(value expr.Expr, column *expr.Attribute) expr.Expr {
 	if attribute, ok := value.(*expr.Attribute); ok && attribute.ID == column.ID {

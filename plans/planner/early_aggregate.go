@@ -37,7 +37,10 @@ func (p *planner) startEarly(node *logical.Aggregate, functions aggregateFunctio
 	var best *earlyStart
 	var bestStep *logical.Aggregate
 	bestCost := 0.7 * rows * rowCost
-	start := &earlyStart{input: node.Child, read: expr.References(node.GroupBy...), functions: functions, restore: func(p logical.Plan) logical.Plan { return p }}
+	start := &earlyStart{
+		input: node.Child, read: expr.References(node.GroupBy...), functions: functions,
+		restore: func(input logical.Plan) logical.Plan { return input },
+	}
 	for start = p.descend(start); start != nil; start = p.descend(start) {
 		keys := expr.Exprs(start.read.Keep(start.input.Output()))
 		step := &logical.Aggregate{GroupBy: keys, List: slices.Concat(keys, statesOf(functions)), Child: start.input}
@@ -91,7 +94,7 @@ func (p *planner) descend(from *earlyStart) *earlyStart {
 	switch node := from.input.(type) {
 	case *logical.Project:
 		list := slices.DeleteFunc(slices.Clone(node.List), func(item expr.Expr) bool { return !from.read.Has(expr.ColumnID(item)) })
-		next = from.below(node.Child, list, expr.ToAttributes(node.List), node.List, func(child logical.Plan) logical.Plan {
+		next = from.below(node.Child, list, node.List, func(child logical.Plan) logical.Plan {
 			return &logical.Project{List: slices.Concat(list, states), Child: child}
 		})
 	case *logical.Expand:
@@ -105,18 +108,18 @@ func (p *planner) descend(from *earlyStart) *earlyStart {
 	return next
 }
 
-// below moves a start to input, under an operator that still reads reads, and that made columns from values.
-func (from *earlyStart) below(input logical.Plan, reads []expr.Expr, columns []*expr.Attribute, values []expr.Expr, restore func(logical.Plan) logical.Plan) *earlyStart {
+// below moves a start to input, under an operator that still reads reads, and that computed list.
+func (from *earlyStart) below(input logical.Plan, reads, list []expr.Expr, restore func(logical.Plan) logical.Plan) *earlyStart {
 	next := &earlyStart{
 		input: input, read: expr.References(reads...), functions: slices.Clone(from.functions),
 		restore: func(child logical.Plan) logical.Plan { return from.restore(restore(child)) },
 	}
-	available := expr.SetOf(input.Output())
+	available, columns := expr.SetOf(input.Output()), expr.ToAttributes(list)
 	for i, function := range next.functions {
 		call := expr.Replace(function.Call, func(e expr.Expr) expr.Expr {
 			if column, ok := e.(*expr.Attribute); ok {
 				if position := expr.IndexOf(columns, column.ID); position >= 0 {
-					return expr.Unalias(values[position])
+					return expr.Unalias(list[position])
 				}
 			}
 			return nil
@@ -142,7 +145,7 @@ func (from *earlyStart) belowExpand(node *logical.Expand, states []expr.Expr) *e
 		}
 		reads, narrowed.Projections = append(reads, kept...), append(narrowed.Projections, slices.Concat(kept, states))
 	}
-	return from.below(node.Child, reads, nil, nil, func(child logical.Plan) logical.Plan { return narrowed.WithChildren([]logical.Plan{child}) })
+	return from.below(node.Child, reads, nil, func(child logical.Plan) logical.Plan { return narrowed.WithChildren([]logical.Plan{child}) })
 }
 
 // belowJoin moves to the larger side, unless the join pads that with NULLs. A state that
@@ -157,7 +160,7 @@ func (p *planner) belowJoin(from *earlyStart, node *logical.Join) *earlyStart {
 	}
 	sides := node.Children()
 	reads := append(expr.Exprs(from.read.Keep(sides[side].Output())), node.Expressions()...)
-	return from.below(sides[side], reads, nil, nil, func(child logical.Plan) logical.Plan {
+	return from.below(sides[side], reads, nil, func(child logical.Plan) logical.Plan {
 		sides[side] = child
 		return node.WithChildren(sides)
 	})
