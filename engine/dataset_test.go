@@ -203,6 +203,8 @@ func TestFuncsRunOverRows(t *testing.T) {
 	places := spark.Range(3).As[int]().Map(func(int) place { calls++; return place{City: "x"} })
 	equal(t, len(places.Filter("City = 'x'").Collect()), 3)
 	equal(t, calls, 3)
+	equal(t, numbers.Map(func(int) everything { return everything{} }).Schema(), EncoderOf[everything]().Schema())
+	fails(t, func() { numbers.Map(func(int) *place { return nil }).Collect() }, "is nil")
 	equal(t, spark.Range(3).Filter(func(r Row) bool { return r.GetLong("id") > 1 }).Count(), 1)
 	var sizes []int
 	even.ForeachPartition(func(rows iter.Seq[int]) { sizes = append(sizes, len(slices.Collect(rows))) })
@@ -225,6 +227,9 @@ func TestUDFsTakeNullsByTheirParameters(t *testing.T) {
 	equal(t, spark.Range(3).Select(UDF(func() int { calls++; return calls })()).Distinct().Count(), 3)
 	spark.UDF().Register("Rep", UDF(strings.Repeat))
 	equal(t, spark.SQL("SELECT rep('ab', 2)").As[string]().First(), "abab")
+	spark.SQL("CREATE TEMP VIEW repeated AS SELECT rep('ab', 2) AS text")
+	spark.UDF().Register("rep", func(text string, _ int) string { return text })
+	equal(t, spark.Table("repeated").As[string]().First(), "ab")
 	fails(t, func() { spark.SQL("SELECT rep('ab')") }, "WRONG_NUM_ARGS")
 	fails(t, func() { UDF(3) }, "needs a func")
 	err := Try(func() { spark.Range(1).Select(UDF(strconv.Atoi)(Lit("x"))).Collect() })

@@ -32,6 +32,7 @@ func TestMisuseGetsAClearError(t *testing.T) {
 		"a slice of rows":               func() { spark.CreateDataFrame(nil) },
 		"No column type holds a func()": func() { Lit(func() {}) },
 		"UNRESOLVED_COLUMN":             func() { df.Col("none") },
+		"2 values for 1 ? markers":      func() { spark.SQL("SELECT 1 IN (?), '?'", []int{1, 2}) },
 		"needs one path":                func() { df.Write().CSV("") },
 		"permanent tables":              func() { df.Write().SaveAsTable("t") },
 		"permanent views":               func() { spark.SQL("CREATE VIEW v AS SELECT 1") },
@@ -172,6 +173,11 @@ func TestRandomSplitsShareOutTheRows(t *testing.T) {
 	equal(t, splits[0].Union(splits[1]).Distinct().Count(), 10_000)
 	equal(t, splits[0].Count()+splits[1].Count(), 10_000)
 	equal(t, math.Abs(float64(splits[0].Count())-2500) < 200, true)
+}
+
+func TestASliceIsBoundByName(t *testing.T) {
+	spark, _ := testSession(t)
+	equal(t, spark.SQL("SELECT * FROM range(9) WHERE array_contains(:ids, id)", map[string]any{"ids": []int{2, 5}}).As[int]().Collect(), []int{2, 5})
 }
 
 func TestColumnsMaySwapNames(t *testing.T) {

@@ -36,6 +36,16 @@ func Statement(text string) (logical.Plan, error) {
 	})
 }
 
+// CountMarkers gives the number of ? markers in a statement.
+func CountMarkers(text string) (count int) {
+	for _, t := range tokenize(text) {
+		if t.key == "?" {
+			count++
+		}
+	}
+	return count
+}
+
 // Expression parses an item of a select list: an expression and perhaps an alias.
 func Expression(text string) (expr.Expr, error) { return parse(text, (*parser).namedExpression) }
 

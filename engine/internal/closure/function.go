@@ -73,6 +73,8 @@ func (f *Function) Bind(args []expr.Expr) (expr.Signature, error) {
 	// A func of constants is called for each row too, as in Spark, and not folded.
 	signature.Volatile = f.row != nil || !slices.ContainsFunc(args, func(arg expr.Expr) bool { return !expr.Foldable(arg) })
 	if f.row != nil {
+		// A struct is a whole row, which cannot be NULL.
+		signature.Nullable = signature.Nullable && f.result.Kind() != types.Struct
 		_, err := encoder.NewRowDecoder(f.row, t.In(0), time.UTC)
 		return signature, err
 	}

@@ -43,7 +43,7 @@ func (f *Function) NewKernel(call *expr.Call, env *eval.Env) (eval.Kernel, error
 				builder.AppendNull()
 				continue
 			}
-			if err := writer.Append(builder, f.result, true, results.Index(next)); err != nil {
+			if err := writer.Append(builder, f.result, call.Signature.Nullable, results.Index(next)); err != nil {
 				return nil, err
 			}
 			next++

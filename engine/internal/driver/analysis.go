@@ -21,6 +21,8 @@ type analysis struct {
 	expanding []*view
 	// used notes what each name of a view resolved to.
 	used []dependency
+	// called lists the registered functions that names resolved to.
+	called []expr.Function
 	// expanded has the plan of each view that the whole analysis has read so far.
 	expanded map[*view]logical.Plan
 }
@@ -72,7 +74,7 @@ func (a *analysis) table(name []string) (logical.Plan, error) {
 	return a.expanded[v], nil
 }
 
-// expand gives a view's analyzed plan. As in Spark, one made in SQL follows the views that it reads when they are replaced.
+// expand gives a view's analyzed plan. As in Spark, one made in SQL follows the views and functions that it reads when they are replaced.
 func (a *analysis) expand(v *view) (logical.Plan, error) {
 	if slices.ContainsFunc(a.expanding, v.replaces) {
 		return nil, sqlerr.New("RECURSIVE_VIEW", "The view `%s` would read itself.", v.name)
@@ -83,7 +85,7 @@ func (a *analysis) expand(v *view) (logical.Plan, error) {
 	if known != nil {
 		current, err := inner.stillGive(known.used)
 		filesChanged := a.changedSince(known.epoch, known.plan)
-		if err != nil || current && !filesChanged {
+		if err != nil || current && !filesChanged && !slices.ContainsFunc(known.called, a.isReplaced) {
 			return known.plan, err
 		}
 		if definition, err = inner.reopen(definition); err != nil {
@@ -98,7 +100,7 @@ func (a *analysis) expand(v *view) (logical.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	v.resolution.Store(&resolution{plan: plan, used: inner.used, epoch: epoch})
+	v.resolution.Store(&resolution{plan: plan, used: inner.used, called: inner.called, epoch: epoch})
 	return plan, nil
 }
 

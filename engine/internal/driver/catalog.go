@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"gospark/plans/expr"
 	"gospark/plans/logical"
 	"gospark/plans/sqlerr"
 	"gospark/plans/types"
@@ -28,9 +29,10 @@ type view struct {
 
 // resolution is a view's analyzed plan, and what that depended on.
 type resolution struct {
-	plan  logical.Plan
-	used  []dependency
-	epoch int
+	plan   logical.Plan
+	used   []dependency
+	called []expr.Function
+	epoch  int
 }
 
 func (v *view) replaces(other *view) bool { return v.home == other.home && v.name == other.name }

@@ -17,11 +17,18 @@ func (s *Session) Register(function expr.Function) {
 	s.registered.Store(strings.ToLower(function.Name()), function)
 }
 
-func (s *Session) function(name string) (expr.Function, bool) {
-	if function, ok := s.registered.Load(name); ok {
+func (a *analysis) function(name string) (expr.Function, bool) {
+	if function, ok := a.registered.Load(name); ok {
+		a.called = append(a.called, function.(expr.Function))
 		return function.(expr.Function), true
 	}
 	return functions.Lookup(name)
+}
+
+// isReplaced reports whether another function has been registered under the name of this one.
+func (s *Session) isReplaced(function expr.Function) bool {
+	current, ok := s.registered.Load(strings.ToLower(function.Name()))
+	return ok && current != function
 }
 
 func (s *Session) functionNames() []string { return s.listFunctions(true, true) }

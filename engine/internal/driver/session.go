@@ -16,6 +16,7 @@ import (
 	"gospark/plans/expr"
 	"gospark/plans/logical"
 	"gospark/plans/parser"
+	"gospark/plans/sqlerr"
 	"gospark/plans/types"
 )
 
@@ -67,6 +68,10 @@ func (s *Session) SQL(ctx context.Context, statement *logical.SQLQuery) (logical
 	parsed, err := parser.Statement(statement.Text)
 	if err != nil {
 		return nil, err
+	}
+	if given := len(statement.Positional); given > 1 && given > parser.CountMarkers(statement.Text) {
+		return nil, sqlerr.New("INVALID_PARAMETER_VALUE", "There are %d values for %d ? markers. A marker takes one value: "+
+			"to test against a slice, use array_contains(:list, column) with a map of arguments.", given, parser.CountMarkers(statement.Text))
 	}
 	if command, ok := parsed.(logical.Command); ok {
 		return s.Run(ctx, bindParameters(command, statement))
