@@ -115,6 +115,14 @@ func TestTheAPIsGenericsTakeCellTypes(t *testing.T) {
 	expect(t, value(t, in, "fmt.Sprintf(`%T %v`, numbers, numbers.Limit(2).Collect())"), "engine.Dataset[main.Number] [#0 #1]")
 }
 
+func TestAFailedJobPointsIntoItsClosure(t *testing.T) {
+	source := "Builder().GetOrCreate().Range(1).Map(func(row Row) int64 {\n\treturn 1 / row.GetAs[int64](0)\n}).Collect()"
+	_, err := interp.New(interp.Options{}).Run(t.Context(), interp.Cell{Source: source})
+	failure, _ := errors.AsType[*interp.Error](err)
+	expect(t, strings.Contains(failure.Message, "integer divide by zero"), true)
+	expect(t, fmt.Sprint(len(failure.Trace), failure.Trace[0].Line, failure.Trace[len(failure.Trace)-1].Line), "2 2 3")
+}
+
 func heapBytes() uint64 {
 	var stats runtime.MemStats
 	runtime.GC()

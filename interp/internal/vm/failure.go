@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/token"
 	"runtime"
+	"slices"
 
 	"gospark/interp/internal/abi"
 )
@@ -93,8 +94,17 @@ func (fr *Frame) raise(value any) {
 	case thrown != nil && abi.Words(thrown.Value) == abi.Words(value):
 		fr.fail(thrown)
 	case fr.proceed():
-		fr.fail(&Failure{Value: value, Trace: fr.trace()})
+		fr.fail(&Failure{Value: value, Trace: append(fr.callbackTrace(), fr.trace()...)})
 	}
+}
+
+// callbackTrace returns the trace of a callback that failed on another goroutine
+// during the frame's call of compiled code, as a job's closure does.
+func (fr *Frame) callbackTrace() []Call {
+	if latest := fr.thread.group.foreignFailure.Swap(nil); latest != nil && latest != fr.foreignFailure && fr.thread.top == fr {
+		return slices.Clone(latest.Trace)
+	}
+	return nil
 }
 
 // throw sends a failure up through compiled code, which sees a panic's own value.

@@ -62,7 +62,7 @@ func (m *Machine) Compiled(signature reflect.Type, funcValue unsafe.Pointer) *Fu
 func compiledOp(signature reflect.Type, funcValue unsafe.Pointer) Op {
 	function := abi.Unbox(signature, funcValue)
 	return func(fr *Frame, arguments []reflect.Value) []reflect.Value {
-		fr.thread.top = fr
+		fr.thread.top, fr.foreignFailure = fr, fr.thread.group.foreignFailure.Load()
 		UpgradeArguments(arguments)
 		results := function.Call(arguments)
 		fr.proceed()
@@ -159,6 +159,7 @@ func (c *Closure) callOnForeignGoroutine(arguments []reflect.Value) (results []r
 		return results
 	}
 	if callerRecovers() {
+		g.foreignFailure.Store(failure)
 		t.throw(failure)
 	}
 	g.goroutineEnded(failure)

@@ -49,6 +49,8 @@ type group struct {
 	isProgram bool
 	cause     atomic.Pointer[Failure]
 	stopped   chan struct{}
+	// foreignFailure is the latest failure of a callback on a goroutine of compiled code.
+	foreignFailure atomic.Pointer[Failure]
 	activity
 }
 
