@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"gospark/plans/types"
 )
@@ -231,6 +232,21 @@ func appendQuoted(out []byte, s string) []byte {
 	return append(out, '"')
 }
 
+// appendCopied is appendQuoted for a string from another document: Spark then escapes surrogate pairs too.
+func appendCopied(out []byte, s string) []byte {
+	if !strings.ContainsFunc(s, func(r rune) bool { return utf16.RuneLen(r) == 2 }) {
+		return appendQuoted(out, s)
+	}
+	for _, unit := range utf16.Encode([]rune(string(appendQuoted(nil, s)))) {
+		if utf16.IsSurrogate(rune(unit)) {
+			out = fmt.Appendf(out, `\u%04X`, unit)
+		} else {
+			out = utf8.AppendRune(out, rune(unit))
+		}
+	}
+	return out
+}
+
 func appendFloat(out []byte, x float64, bits int) []byte {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return append(types.AppendFloat(append(out, '"'), x, bits), '"')
@@ -258,7 +274,7 @@ func separate(out []byte) []byte {
 func (v value) appendJSON(out []byte) []byte {
 	switch v[0].kind {
 	case text:
-		return appendQuoted(out, v[0].text)
+		return appendCopied(out, v[0].text)
 	case fraction:
 		return appendFloat(out, v[0].float(64), 64)
 	case array:
@@ -270,7 +286,7 @@ func (v value) appendJSON(out []byte) []byte {
 	case object:
 		out = append(out, '{')
 		for key, item := range v.items() {
-			out = item.appendJSON(append(appendQuoted(separate(out), key), ':'))
+			out = item.appendJSON(append(appendCopied(separate(out), key), ':'))
 		}
 		return append(out, '}')
 	}

@@ -174,7 +174,8 @@ func translate(*expr.Call, *eval.Env) (define.Body, error) {
 }
 
 func maskFunction() *define.Function {
-	return define.Takes(define.Exactly(str), str, str, str, str).Gives(str, define.Append(mask)).
+	text := define.Exactly(str)
+	return define.Takes(text, text, text, text, text).Gives(str, define.Append(mask)).
 		Defaults(define.Text("X"), define.Text("x"), define.Text("n"), expr.NewLiteral(nil, str)).
 		Constant(1, 2, 3, 4).Lenient().Nullable().NeverFails().
 		Check(func(name string, args []expr.Expr, _ *expr.Signature) error {
