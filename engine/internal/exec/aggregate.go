@@ -105,7 +105,7 @@ func (r *run) listAggregate(p *physical.Aggregate) {
 		return
 	}
 	if len(p.Keys) > 0 {
-		r.report.list(p, "number each row's group by %d keys", len(p.Keys))
+		r.report.list(p, "number each row's group by %s", columnNames(p.Keys))
 	}
 	for _, f := range p.Functions {
 		verb := "update"

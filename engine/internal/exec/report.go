@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"gospark/engine/internal/column"
+	"gospark/plans/expr"
 	"gospark/plans/physical"
 	"gospark/render"
 )
@@ -172,4 +174,13 @@ func (rep *report) measured(op physical.Plan, in stream) stream {
 		})
 		return err
 	})
+}
+
+// columnNames lists keys in a line of a program.
+func columnNames(keys []expr.Expr) string {
+	names := make([]string, len(keys))
+	for i, key := range unordered(keys) {
+		names[i] = expr.SQL(expr.Unalias(key))
+	}
+	return strings.Join(names, ", ")
 }

@@ -10,7 +10,7 @@ import (
 
 func (r *run) openSort(p *physical.Sort, in stream) (stream, error) {
 	input, err := r.withKeys(p, in, p.Child.Output(), expr.Exprs(p.Order))
-	r.report.list(p, "buffer the partition, and radix sort it by %d keys", len(p.Order))
+	r.report.list(p, "buffer the partition, and radix sort it by %s", columnNames(expr.Exprs(p.Order)))
 	return in.reading(func(t *task, partition int, emit emitter) error {
 		arena := t.pool.NewArena()
 		defer arena.Free()
