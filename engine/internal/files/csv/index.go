@@ -102,8 +102,8 @@ func (x *index) build(text []byte, d dialect) {
 	x.dialect, x.text, x.flawed, x.strays = d, content.String(text), x.flawed[:0], 0
 	x.quoted = d.quote != 0 && bytes.IndexByte(text, d.quote) >= 0
 	x.cuts, x.starts = append(x.cuts[:0], -1), append(x.starts[:0], 0)
-	simple := len(d.separator) == 1 && d.lineEnd == 0 && !(x.quoted && (d.escape != 0 || d.comment != 0 || d.singleLine))
-	if !simple || !x.buildFromBitmaps(text) {
+	unusual := len(d.separator) > 1 || d.lineEnd != 0 || x.quoted && (d.escape != 0 || d.comment != 0 || d.singleLine)
+	if unusual || !x.buildFromBitmaps(text) {
 		x.buildByteByByte(0)
 	}
 }

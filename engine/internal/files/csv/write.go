@@ -37,7 +37,7 @@ func NewEncoder(output format.Output) (format.Encoder, error) {
 	}
 	o.separator = cmp.Or(o.separator, ",")
 	o.untextual = slices.IndexFunc(fields, func(field types.StructField) bool { return field.DataType != types.String })
-	special := "\r\n\x00" + o.separator[:min(1, len(o.separator))] + o.lineSeparator + string([]byte{o.quote, o.escape, o.comment})
+	special := "\r\n\x00" + o.separator[:1] + o.lineSeparator + string([]byte{o.quote, o.escape, o.comment})
 	// Unquoted, any of the candidates could pass for the file's separator.
 	for _, b := range []byte(special + candidates) {
 		o.special[b] = o.quote != 0

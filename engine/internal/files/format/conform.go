@@ -53,9 +53,9 @@ func conform(from, to types.DataType, caseSensitive bool) Conversion {
 	case sameValues(from, to):
 		return func(v *column.Vector, s *column.Scratch) *column.Vector { return v.WithType(to, s) }
 	case a.IsIntegral() && a != types.Long && b == types.Double:
-		return mapIntegers(to, func(value int64) float64 { return float64(value) })
+		return MapIntegers(to, func(value int64) float64 { return float64(value) })
 	case a == types.Date && b == types.TimestampNTZ:
-		return mapIntegers(to, func(days int64) int64 { return days * types.MicrosPerDay })
+		return MapIntegers(to, func(days int64) int64 { return days * types.MicrosPerDay })
 	case b == types.Decimal:
 		return widenDecimal(from, to.(types.DecimalType))
 	}
@@ -71,7 +71,8 @@ func sameValues(from, to types.DataType) bool {
 		b == types.YearMonthInterval && (a == b || a == types.Integer) || b == types.DayTimeInterval && (a == b || a == types.Long)
 }
 
-func mapIntegers[T int64 | float64](to types.DataType, convert func(int64) T) Conversion {
+// MapIntegers converts each integer to a value of the type to.
+func MapIntegers[T int64 | float64](to types.DataType, convert func(int64) T) Conversion {
 	return func(v *column.Vector, s *column.Scratch) *column.Vector {
 		values := column.Alloc[T](s, v.Len)
 		for i, value := range v.Int64s(s) {
@@ -97,7 +98,7 @@ func widenDecimal(from types.DataType, to types.DecimalType) Conversion {
 	}
 	factor := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(to.Scale-narrow.Scale)), nil)
 	if column.ClassOf(to) == column.Ints {
-		return mapIntegers(to, func(value int64) int64 { return value * factor.Int64() })
+		return MapIntegers(to, func(value int64) int64 { return value * factor.Int64() })
 	}
 	return func(v *column.Vector, s *column.Scratch) *column.Vector {
 		values := column.Alloc[types.Int128](s, v.Len)

@@ -158,9 +158,15 @@ func (r *chunkReader) startPageV2(stored []byte, header *meta.DataPageHeaderV2) 
 	return r.startValues(data, header.Encoding)
 }
 
+func isCodes(encoding meta.Encoding) bool {
+	// This older name for the same thing is what DuckDB and Spark write.
+	const plainDictionary meta.Encoding = 2
+	return encoding == meta.RLEDictionary || encoding == plainDictionary
+}
+
 func (r *chunkReader) startValues(data []byte, encoding meta.Encoding) (err error) {
 	r.plain, r.runs = data, hybrid{}
-	r.encoded = encoding == meta.PlainDictionary || encoding == meta.RLEDictionary
+	r.encoded = isCodes(encoding)
 	physical, limit := r.leaf.physical, int(min(int64(r.left), r.unread))
 	switch {
 	case len(data) == 0:

@@ -130,7 +130,7 @@ func (n *node) describeBytes(annotation meta.LogicalTypeValue, e *element) {
 	case *meta.Float16Type:
 		if n.size == 2 {
 			n.dataType, n.convert = types.Float, fromBytes(types.Float, func(bytes string) float32 {
-				return format.Float16(uint16(bytes[0]) | uint16(bytes[1])<<8)
+				return float16(uint16(bytes[0]) | uint16(bytes[1])<<8)
 			})
 		}
 	case nil:
@@ -152,11 +152,11 @@ func (n *node) describeInteger(annotation meta.LogicalTypeValue) {
 		if n.dataType = types.TimestampNTZ; annotation.IsAdjustedToUTC {
 			n.dataType = types.Timestamp
 		}
-		n.convert = format.ToMicros(n.dataType, annotation.Unit.Value.Duration())
+		n.convert = toMicros(n.dataType, annotation.Unit.Value.Duration())
 	case *meta.TimeType:
 		unit := annotation.Unit.Value.Duration()
 		n.dataType, n.ordered = types.String, false
-		n.convert = toText(func(v *column.Vector, row int) string { return format.TimeOfDay(time.Duration(v.IntAt(row)) * unit) })
+		n.convert = toText(func(v *column.Vector, row int) string { return timeOfDay(time.Duration(v.IntAt(row)) * unit) })
 	}
 }
 
@@ -169,9 +169,9 @@ func (n *node) describeWidth(t *meta.IntType) {
 		n.dataType = types.Short
 	case t.IsSigned, t.BitWidth == 16:
 	case n.physical == meta.Int32:
-		n.dataType, n.convert = types.Long, format.FromUint32
+		n.dataType, n.convert = types.Long, fromUint32
 	default:
-		n.dataType, n.convert = format.Uint64Type, format.FromUint64
+		n.dataType, n.convert = uint64Type, fromUint64
 	}
 }
 

@@ -145,7 +145,7 @@ func extreme(a, b types.Value, direction int) types.Value {
 // dictionarySize returns the number of values in a chunk that a dictionary covers wholly, or zero.
 func (f *footer) dictionarySize(chunk *meta.ColumnMetaData) float64 {
 	overflowed := slices.ContainsFunc(chunk.EncodingStats, func(pages meta.PageEncodingStats) bool {
-		return pages.PageType != meta.DictionaryPage && pages.Encoding != meta.RLEDictionary && pages.Encoding != meta.PlainDictionary
+		return pages.PageType != meta.DictionaryPage && !isCodes(pages.Encoding)
 	})
 	if overflowed || chunk.DictionaryPageOffset == 0 {
 		return 0

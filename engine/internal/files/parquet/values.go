@@ -126,11 +126,11 @@ func tighten(v *column.Vector, s *column.Scratch) *column.Vector {
 		return v
 	}
 	low, high := v.Bounds(s)
-	switch width := column.WidthFor(low, high); {
-	case width == v.Width:
-	case width == 1:
+	switch column.WidthFor(low, high) {
+	case v.Width:
+	case 1:
 		v = narrow[int8](v, s)
-	case width == 2:
+	case 2:
 		v = narrow[int16](v, s)
 	default:
 		v = narrow[int32](v, s)

@@ -37,7 +37,7 @@ func TestTheQuickGuessAgreesWithTheThoroughOne(t *testing.T) {
 			texts[i] = randomText(r, "001122334455667788999.-,")
 			thorough.Add(texts[i], style)
 		}
-		if quick.AddAll(texts, style); quick != thorough && !(quick.IsText() && thorough.IsText()) {
+		if quick.AddAll(texts, style); quick != thorough && (!quick.IsText() || !thorough.IsText()) {
 			t.Fatalf("%q gave %+v, not %+v", texts, quick, thorough)
 		}
 	}
