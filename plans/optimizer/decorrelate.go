@@ -5,6 +5,7 @@ import (
 
 	"gospark/plans/expr"
 	"gospark/plans/logical"
+	"gospark/plans/types"
 )
 
 // decorrelate returns a plan that reads no column of outer, and links: the rows that p gave for an
@@ -14,10 +15,46 @@ func (o *optimizer) decorrelate(p, outer logical.Plan) (plan logical.Plan, links
 	if plan, links, ok := (lifter{outer: columns}).lift(p); ok {
 		return plan, readOuterAll(links, columns)
 	}
+	p, lookups := pullOutMapLookups(p, columns)
+	outer = extended(outer, lookups...)
+	columns = columnsOf(outer)
 	read := outerColumns(p, columns).Keep(outer.Output())
 	d := domain{optimizer: o, outer: domainSource(outer, read), columns: distinctColumns(read), set: columns}
 	plan, keys := d.push(p)
-	return plan, sameValues(d.columns, keys)
+	return plan, aliasesOf(lookups).applyAll(sameValues(d.columns, keys))
+}
+
+// pullOutMapLookups makes outer columns of what p reads from the outer maps, since rows cannot be grouped by a map.
+func pullOutMapLookups(p logical.Plan, outer expr.IDSet) (_ logical.Plan, lookups []expr.Expr) {
+	hasMap := func(e expr.Expr) bool { return types.Contains(e.Type(), types.Map) }
+	lookup := func(e expr.Expr) expr.Expr {
+		switch e.(type) {
+		case *expr.GetItem, *expr.GetField, *expr.Call:
+			if slices.ContainsFunc(e.Children(), hasMap) && !hasMap(e) && readsOuter(e, outer) && isSafe(e) && isScalarOverOuter(e) {
+				alias := expr.NewAlias(readOuter(e, outer), "_lookup")
+				lookups = append(lookups, alias)
+				return &expr.OuterReference{Attribute: expr.ToAttribute(alias)}
+			}
+		}
+		return nil
+	}
+	p = logical.TransformUp(p, func(p logical.Plan) logical.Plan {
+		return logical.MapExpressions(p, func(e expr.Expr) expr.Expr { return expr.Replace(e, lookup) })
+	})
+	return p, lookups
+}
+
+// isScalarOverOuter reports whether e gives one value from nothing but the outer row.
+func isScalarOverOuter(e expr.Expr) bool {
+	return !expr.Any(e, func(node expr.Expr) bool {
+		switch node := node.(type) {
+		case *expr.Attribute, *expr.LambdaVariable, *expr.AggregateCall:
+			return true
+		case *expr.Call:
+			return node.Function.Class() != expr.ScalarFunction
+		}
+		return false
+	})
 }
 
 func distinctColumns(columns []*expr.Attribute) []*expr.Attribute {

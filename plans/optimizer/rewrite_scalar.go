@@ -59,7 +59,7 @@ func (j *subqueryJoiner) joinGrouped(p logical.Plan, value expr.Expr) (expr.Expr
 			return j.joinGrouped(p.Child, value)
 		}
 	case *logical.LocalRelation:
-		if len(p.Rows) == 1 && len(p.Attributes) == 0 {
+		if isOneRow(p) {
 			return readOuter(value, columnsOf(j.plan)), true
 		}
 	case *logical.Aggregate:
