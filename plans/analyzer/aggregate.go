@@ -188,7 +188,19 @@ func (s *scope) aggregateItems(by groupBy, items []expr.Expr, having expr.Expr) 
 	case !slices.ContainsFunc(above, hasSpecial):
 		return s.having(having, s.project(above, aggregate))
 	}
-	return s.project(above, s.having(having, aggregate))
+	return s.havingBeforeWindows(having, above, aggregate)
+}
+
+// havingBeforeWindows filters the groups before windows and generators see them, but after the items that need neither.
+func (b *binder) havingBeforeWindows(having expr.Expr, items []expr.Expr, aggregate logical.Plan) logical.Plan {
+	var early []expr.Expr
+	pending := aliasIDs(items)
+	for i, item := range items {
+		if is[*expr.Alias](item) && !hasSpecial(item) && !pending.Touches(item) {
+			early, items[i] = append(early, item), expr.ToAttribute(item)
+		}
+	}
+	return b.project(items, b.having(having, appendColumns(aggregate, early...)))
 }
 
 // asWritten gives a grouping column with the name and qualifier of the reference to it.
