@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"sync"
 
+	"gospark/engine/host"
 	"gospark/engine/internal/backend"
 	"gospark/engine/internal/closure"
 	"gospark/engine/internal/column"
@@ -15,8 +16,17 @@ import (
 )
 
 // run starts a job, and hands emit its rows. Nothing that emit keeps may point into a batch.
+// What it keeps is limited, since Go ends a process whose heap outgrows the machine.
 func (df DataFrame) run(action string, emit func(*column.Batch) error) {
-	check(df.engine().Collect(df.context(), action, df.plan(), emit))
+	limit := df.SparkSession().settings().MaxResultSize
+	fits := host.HeapBudget(limit)
+	check(df.engine().Collect(df.context(), action, df.plan(), func(batch *column.Batch) error {
+		if limit > 0 && !fits() {
+			return sqlerr.New("RESULT_TOO_LARGE", "The rows take more than the %d MB that spark.driver.maxResultSize allows. "+
+				"Use Limit, ToLocalIterator or Write, or raise that setting.", limit>>20)
+		}
+		return emit(batch)
+	}))
 }
 
 // errEnough ends a job whose reader wants no more rows.

@@ -1,6 +1,6 @@
 // Package host declares what the engine asks of the program that embeds it.
 // It is how the engine calls upward without importing interp or session, and
-// it imports only plans.
+// it tells both sides how much memory there is. It may import plans.
 package host
 
 import "context"

@@ -1,5 +1,5 @@
 // Package config holds a session's settings under Spark's keys, and checks
-// them. It may import calendar, scheduler and plans.
+// them. It may import calendar, host, scheduler and plans.
 package config
 
 import (
@@ -23,6 +23,8 @@ type Settings struct {
 	DefaultFormat                      string
 	PivotMaxValues, TransposeMaxValues int
 	DisplayRows, DisplayWidth          int
+	// MaxResultSize limits the Go heap that one action's rows may take. Zero means no limit.
+	MaxResultSize int64
 }
 
 // Config is the settings of one session. It is safe for concurrent use.

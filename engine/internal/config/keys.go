@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"gospark/engine/host"
 	"gospark/engine/internal/calendar"
 	"gospark/engine/internal/scheduler"
 	"gospark/plans/conf"
@@ -40,6 +41,7 @@ var keys = sync.OnceValue(func() []key {
 		static(count("spark.executor.instances", maxCores, func(s *Settings) *int { return &s.Pool.Executors })),
 		static(count("spark.executor.cores", maxCores, func(s *Settings) *int { return &s.Pool.Cores })),
 		{"spark.memory.offHeap.size", applyMemory, func(*Settings) string { return fmt.Sprint(scheduler.DefaultMemory()) }, true},
+		field("spark.driver.maxResultSize", parseBytes, func(s *Settings) *int64 { return &s.MaxResultSize }),
 		count("spark.sql.shuffle.partitions", MaxPartitions, func(s *Settings) *int { return &s.ShufflePartitions }),
 		{name: "spark.sql.session.timeZone", apply: applyZone, value: func(s *Settings) string { return s.TimeZone.String() }},
 		flag("spark.sql.caseSensitive", func(s *Settings) *bool { return &s.CaseSensitive }),
@@ -68,7 +70,7 @@ func findKey(name string) *key {
 // resolve applies the keys that are set to the defaults.
 func resolve(set map[string]string) (Settings, error) {
 	s := Settings{Settings: conf.Default(), DefaultFormat: "parquet", PivotMaxValues: 10_000, TransposeMaxValues: 500, DisplayRows: 20, DisplayWidth: 20}
-	s.ShufflePartitions = 0
+	s.ShufflePartitions, s.MaxResultSize = 0, host.Memory()/8
 	for _, key := range keys() {
 		if text, ok := set[key.name]; ok {
 			if err := key.apply(&s, strings.TrimSpace(text)); err != nil {

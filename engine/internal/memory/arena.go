@@ -8,7 +8,6 @@ import (
 )
 
 const (
-	assumedPhysical = 4 << 30
 	alignment       = 64
 	largestSlab     = 4 << 20
 	// ownBuffer is the size from which an allocation gets a buffer to itself.

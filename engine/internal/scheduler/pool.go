@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"gospark/engine/host"
 	"gospark/engine/internal/memory"
 )
 
@@ -52,7 +53,7 @@ type ExecutorInfo struct {
 }
 
 // DefaultMemory is the off-heap limit of a pool that was given none.
-func DefaultMemory() int64 { return memory.Physical() / 5 * 3 }
+func DefaultMemory() int64 { return host.Memory() / 5 * 3 }
 
 // NewPool returns a pool whose goroutines start with its first job.
 func NewPool(config Config) *Pool {

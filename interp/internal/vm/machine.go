@@ -1,6 +1,6 @@
 // Package vm is the run-time half of the interpreter: calls, panics, defers,
 // goroutines and interrupts, and each operation that lowered code does not
-// leave to yaegi. It may import abi.
+// leave to yaegi. It may import abi and engine/host.
 //
 // Values arrive as reflect.Values of shadow types, which have the layouts of
 // the real types but not their names or methods.

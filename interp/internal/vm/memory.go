@@ -2,15 +2,11 @@ package vm
 
 import (
 	"fmt"
-	"os"
 	"reflect"
-	"runtime"
-	"runtime/metrics"
-	"strconv"
-	"strings"
-	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"gospark/engine/host"
 )
 
 // LargeAllocation is how many bytes may be allocated between looks at the heap.
@@ -24,15 +20,7 @@ func isAddressable(count int, size uintptr) bool {
 var uncheckedBytes atomic.Uint64
 
 // memoryLimit leaves a quarter of the machine's or the container's memory to everything else.
-var memoryLimit = sync.OnceValue(func() uint64 {
-	total := physicalMemory()
-	if text, err := os.ReadFile("/sys/fs/cgroup/memory.max"); err == nil {
-		if limit, err := strconv.ParseUint(strings.TrimSpace(string(text)), 10, 64); err == nil {
-			total = min(total, limit)
-		}
-	}
-	return total / 4 * 3
-})
+func memoryLimit() int64 { return host.Memory() / 4 * 3 }
 
 // reserve panics if the heap has no room for an allocation, since the runtime
 // would end the process.
@@ -42,16 +30,8 @@ func reserve(count int, size uintptr) {
 		return
 	}
 	uncheckedBytes.Store(0)
-	fits := func() bool {
-		sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-		metrics.Read(sample)
-		return bytes+sample[0].Value.Uint64() <= memoryLimit()
-	}
-	if fits() {
-		return
-	}
-	if runtime.GC(); !fits() {
-		panic(runtimeError(fmt.Sprintf("out of memory: cannot allocate %d bytes within the limit of %d MB", bytes, memoryLimit()>>20)))
+	if limit := memoryLimit(); bytes > uint64(limit) || !host.HeapIsWithin(limit-int64(bytes)) {
+		panic(runtimeError(fmt.Sprintf("out of memory: cannot allocate %d bytes within the limit of %d MB", bytes, limit>>20)))
 	}
 }
 

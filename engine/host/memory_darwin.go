@@ -1,0 +1,11 @@
+package host
+
+import "golang.org/x/sys/unix"
+
+func physicalMemory() int64 {
+	total, err := unix.SysctlUint64("hw.memsize")
+	if err != nil {
+		return assumedMemory
+	}
+	return int64(total)
+}
