@@ -164,10 +164,12 @@ func (p picture) write(n plain) string {
 	}
 	if p.result.Scale > 0 {
 		out = append(append(out, '.'), n.rounded(p.result.Scale, true).fraction...)
-	} else if p.hasPoint {
+	}
+	// A point with no digits after it leaves a blank at the end.
+	if out = appendMarks(out, p.after, n.negative); p.hasPoint && p.result.Scale == 0 {
 		out = append(out, ' ')
 	}
-	return string(appendMarks(out, p.after, n.negative))
+	return string(out)
 }
 
 func (p picture) appendWhole(out []byte, digits string) []byte {
@@ -175,7 +177,7 @@ func (p picture) appendWhole(out []byte, digits string) []byte {
 		if last := len(out) - 1; i > 0 && out[last]-'0' < 10 {
 			out = append(out, ',')
 		} else if i > 0 {
-			out = append(out, ' ')
+			out = appendBeforeSpaces(out, ' ')
 		}
 		for _, digit := range []byte(digits[:len(group)]) {
 			if digit == ' ' && group[0] == '0' {

@@ -180,11 +180,18 @@ func (d *directive) float(x float64) string {
 	if digits < 0 {
 		digits = 6
 	}
-	if math.IsNaN(x) || math.IsInf(x, 0) {
-		return string(types.AppendFloat(nil, x, 64))
+	var point string
+	if d.has('#') && digits == 0 {
+		point = "."
 	}
-	if d.verb == 'f' {
-		return d.signed(plainOf(strconv.FormatFloat(x, 'f', -1, 64)).rounded(digits, true), "")
+	switch {
+	case math.IsNaN(x):
+		return "NaN"
+	case math.IsInf(x, 0):
+		unfilled := directive{flags: strings.ReplaceAll(d.flags, ",", "")}
+		return unfilled.signed(plain{negative: x < 0, whole: "Infinity"}, "")
+	case d.verb == 'f':
+		return d.signed(plainOf(strconv.FormatFloat(x, 'f', -1, 64)).rounded(digits, true), point)
 	}
 	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', -1, 64), "e")
 	p := plainOf(mantissa).rounded(digits, true)
@@ -192,7 +199,7 @@ func (d *directive) float(x float64) string {
 	if p.whole == "10" {
 		p.whole, power = "1", power+1
 	}
-	return d.signed(p, fmt.Sprintf("e%+03d", power))
+	return d.signed(p, fmt.Sprintf("%se%+03d", point, power))
 }
 
 func (d *directive) signed(p plain, suffix string) string {
