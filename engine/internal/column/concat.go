@@ -199,7 +199,7 @@ func concatDictionary(arena *memory.Arena, t types.DataType, pieces []*Vector, l
 		}
 	}
 	if set.Len() == 0 {
-		set.Add("")
+		set.Add([]string{""}, s)
 	}
 	joined := concatFlat(arena, types.Integer, coded, s)
 	joined.Type, joined.Encoding, joined.Bounded = t, Dictionary, false

@@ -47,15 +47,58 @@ func (set *StringSet) probe(value string, tag uint64) (id int64, slot uint64) {
 	return -1, slot
 }
 
-// Find returns the number of value, or -1. Goroutines may call it at once.
-func (set *StringSet) Find(value string) int64 {
-	id, _ := set.probe(value, xxh3.HashString(value)>>32)
-	return id
+// Numbering gives a number for each of values.
+type Numbering func(values []string, s *Scratch) []int64
+
+// cachedSlots is a size up to which a set stays in the processor's cache.
+const cachedSlots = 1 << 15
+
+// tags hashes values. In a large set it also reads what probing will, in loops
+// whose steps do not wait for each other, so that their cache misses overlap.
+func (set *StringSet) tags(values []string, s *Scratch) []uint64 {
+	tags := Alloc[uint64](s, len(values))
+	for i, value := range values {
+		tags[i] = xxh3.HashString(value) >> 32
+	}
+	if len(set.slots) <= cachedSlots {
+		return tags
+	}
+	touched := Alloc[uint64](s, len(values))
+	for i, tag := range tags {
+		touched[i] = set.slots[tag&uint64(len(set.slots)-1)]
+	}
+	for i, entry := range touched {
+		if touched[i] = 0; entry>>32 == tags[i] && entry != 0 {
+			touched[i] = uint64(set.offsets[uint32(entry)-1])
+		}
+	}
+	for i, start := range touched {
+		if start < uint64(len(set.bytes)) {
+			touched[i] = uint64(set.bytes[start])
+		}
+	}
+	return tags
 }
 
-// Add returns the number of value, giving it the next if it is new.
-func (set *StringSet) Add(value string) int64 {
-	tag := xxh3.HashString(value) >> 32
+// Find is a Numbering that gives -1 for a string that the set lacks. Goroutines may call it at once.
+func (set *StringSet) Find(values []string, s *Scratch) []int64 {
+	ids := Alloc[int64](s, len(values))
+	for i, tag := range set.tags(values, s) {
+		ids[i], _ = set.probe(values[i], tag)
+	}
+	return ids
+}
+
+// Add is a Numbering that gives each new string the next number.
+func (set *StringSet) Add(values []string, s *Scratch) []int64 {
+	ids := Alloc[int64](s, len(values))
+	for i, tag := range set.tags(values, s) {
+		ids[i] = set.add(values[i], tag)
+	}
+	return ids
+}
+
+func (set *StringSet) add(value string, tag uint64) int64 {
 	id, slot := set.probe(value, tag)
 	if id >= 0 {
 		return id
@@ -102,17 +145,17 @@ type Interner struct {
 // smallDictionary is a size at which asking for unused entries costs nothing.
 const smallDictionary = 256
 
-// IDs returns number(value) for each row, and 0 for a null. It may ask about values that no row has.
-func (in *Interner) IDs(v *Vector, number func(string) int64, s *Scratch) []int64 {
+// IDs returns the number of each row, and 0 for a null. It may ask about values that no row has.
+func (in *Interner) IDs(v *Vector, number Numbering, s *Scratch) []int64 {
+	shared := v.Base != nil && (v.Base.ID != 0 || v.Base.Len <= v.Len)
+	if !shared && v.Valid == nil {
+		return number(v.Strings(s), s)
+	}
 	ids := Alloc[int64](s, v.Len)
-	if v.Base == nil || v.Base.ID == 0 && v.Base.Len > v.Len {
-		for row, value := range v.Strings(s) {
-			if v.IsNull(row) {
-				ids[row] = 0
-			} else {
-				ids[row] = number(value)
-			}
-		}
+	if !shared {
+		clear(ids)
+		present := v.Valid.Selection(v.Len, s)
+		setAt(ids, number(v.Take(present, s).Strings(s), s), present)
 		return ids
 	}
 	in.learn(v, number, s)
@@ -127,7 +170,7 @@ func (in *Interner) IDs(v *Vector, number func(string) int64, s *Scratch) []int6
 	return ids
 }
 
-func (in *Interner) learn(v *Vector, number func(string) int64, s *Scratch) {
+func (in *Interner) learn(v *Vector, number Numbering, s *Scratch) {
 	base := v.Base
 	if base.ID == 0 || base.ID != in.baseID {
 		in.baseID, in.complete = base.ID, false
@@ -144,9 +187,17 @@ func (in *Interner) learn(v *Vector, number func(string) int64, s *Scratch) {
 	} else {
 		codes = v.Codes(s)
 	}
+	unknown := Alloc[int32](s, len(codes))[:0]
 	for _, code := range codes {
 		if !in.asked[code] {
-			in.asked[code], in.known[code] = true, number(base.StringAt(int(code)))
+			in.asked[code], unknown = true, append(unknown, code)
 		}
+	}
+	setAt(in.known, number(base.Take(unknown, s).Strings(s), s), unknown)
+}
+
+func setAt(to, from []int64, rows []int32) {
+	for i, row := range rows {
+		to[row] = from[i]
 	}
 }

@@ -29,10 +29,9 @@ func (p *Partitioner) Hashes(keys []*column.Vector, rows int, s *column.Scratch)
 	}
 	hashes := column.Alloc[uint64](s, rows)
 	clear(hashes)
-	byHash := numbering{number: func(value string) int64 { return int64(xxh3.HashString(value)) }}
 	for i, key := range keys {
 		// The other lanes may be absent from one batch and present in the next.
-		toLanes(p.lanes[:], key, &p.interners[i], byHash, s)
+		toLanes(p.lanes[:], key, &p.interners[i], numbering{number: hashStrings}, s)
 		for row, value := range p.lanes[valueLane].values {
 			hashes[row] = mix(hashes[row] + uint64(value))
 		}
@@ -49,4 +48,12 @@ func (p *Partitioner) Assign(keys []*column.Vector, rows, count int, s *column.S
 		partitions[row] = int32(partition)
 	}
 	return partitions
+}
+
+func hashStrings(values []string, s *column.Scratch) []int64 {
+	hashes := column.Alloc[int64](s, len(values))
+	for i, value := range values {
+		hashes[i] = int64(xxh3.HashString(value))
+	}
+	return hashes
 }

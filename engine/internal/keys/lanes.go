@@ -7,7 +7,6 @@ package keys
 
 import (
 	"math"
-	"unsafe"
 
 	"gospark/engine/internal/column"
 	"gospark/plans/types"
@@ -30,8 +29,8 @@ const (
 
 // numbering gives strings their value lane.
 type numbering struct {
-	number func(string) int64
-	// count, if not nil, says how many numbers there are, all of them from -1 up.
+	number column.Numbering
+	// count, if not nil, says that the numbers run from 0 up to it.
 	count func() int
 }
 
@@ -93,17 +92,17 @@ func splitWides(v *column.Vector, s *column.Scratch) (low []int64, high lane) {
 }
 
 // stringIDs numbers strings, and nested values by their key bytes.
-func stringIDs(v *column.Vector, interner *column.Interner, number func(string) int64, s *column.Scratch) []int64 {
+func stringIDs(v *column.Vector, interner *column.Interner, number column.Numbering, s *column.Scratch) []int64 {
 	if v.Class() == column.Strings {
 		return interner.IDs(v, number, s)
 	}
-	ids := column.Alloc[int64](s, v.Len)
+	encoded := s.Strings(v.Len)
 	var key []byte
-	for row := range ids {
+	for row := range encoded {
 		key = column.AppendKey(key[:0], v, row)
-		ids[row] = number(unsafe.String(unsafe.SliceData(key), len(key)))
+		encoded[row] = s.String(key)
 	}
-	return ids
+	return number(encoded, s)
 }
 
 // fromLanes is the inverse of toLanes for the classes that need no numbering.
