@@ -69,9 +69,10 @@ func (p percentiles) bind(name string, args []expr.Expr) (expr.Signature, error)
 	if p.value > 0 && (len(args) < 2 || !isSortOrder(args[1])) {
 		return expr.Signature{}, sqlerr.New("INVALID_WITHIN_GROUP_EXPRESSION.WITHIN_GROUP_MISSING", "`%s` needs WITHIN GROUP.", name)
 	}
-	t, ok := args[p.value].Type(), true
+	t := args[p.value].Type()
 	_, isInterval := t.(types.IntervalType)
 	if kind := t.Kind(); !isInterval && (p.method != nearest || kind < types.Date || kind > types.TimestampNTZ) {
+		var ok bool
 		if t, ok = types.ImplicitNumber(t); !ok {
 			return expr.Signature{}, expr.UnexpectedInput(name, args, p.value, "NUMERIC")
 		}

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	alignment       = 64
-	largestSlab     = 4 << 20
+	alignment   = 64
+	largestSlab = 4 << 20
 	// ownBuffer is the size from which an allocation gets a buffer to itself.
 	ownBuffer = 256 << 10
 )
