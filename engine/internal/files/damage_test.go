@@ -104,16 +104,19 @@ func TestIdentityFollowsFilesAndOptions(t *testing.T) {
 	}
 }
 
-// fuzz reads arbitrary content, in each mode if the format has modes, starting from the given files.
-func fuzz(f *testing.F, format string, options []string, seeds ...string) {
+// fuzz reads arbitrary content with each set of options, with and without a schema, starting from the given files.
+func fuzz(f *testing.F, format, ddl string, options []string, seeds ...string) {
 	for _, seed := range seeds {
-		for choice := range options {
+		for choice := range 2 * len(options) {
 			f.Add(seed, uint8(choice))
 		}
 	}
-	path := filepath.Join(f.TempDir(), "data")
+	path, schema := filepath.Join(f.TempDir(), "data"), mustSchema(f, ddl)
 	f.Fuzz(func(t *testing.T, content string, choice uint8) {
 		spec := ReadSpec{Format: format, Paths: []string{put(t, path, content)}, Options: optionsOf(options[int(choice)%len(options)])}
+		if int(choice)/len(options)%2 == 1 {
+			spec.Schema = schema
+		}
 		source, err := Open(t.Context(), spec, testSettings())
 		// A few bytes of a binary format can stand for any number of rows.
 		if err == nil && source.Statistics().Rows < 1e5 {
@@ -128,19 +131,19 @@ func FuzzCSV(f *testing.F) {
 		"", "header=true inferSchema=true", "header=true inferSchema=true mode=PERMISSIVE", "inferSchema=true mode=DROPMALFORMED multiLine=false",
 		"sep=:: comment=# nullValue=- mode=PERMISSIVE", `escape=\ lineSep=! header=true`,
 	}
-	fuzz(f, "csv", options, "a,b\n1,\"x\"\"\ny\"\r\n", "Title\n\nid;price;day\n1;1.234,5;25.12.2024 10:00\n;;\n", `"a\"b"::#`)
+	fuzz(f, "csv", "a decimal(5,2), b timestamp, day date, _corrupt_record string", options, "a,b\n1,\"x\"\"\ny\"\r\n", "Title\n\nid;price;day\n1;1.234,5;25.12.2024 10:00\n;;\n", `"a\"b"::#`)
 }
 
 func FuzzJSON(f *testing.F) {
 	options := []string{"", "mode=PERMISSIVE", "mode=DROPMALFORMED inferTimestamp=true prefersDecimal=true"}
-	fuzz(f, "json", options, `{"a":[1,2.5e3,null],"b":{"c":"\u00e9\ud83d\ude00"}}`+"\n{'a':[]}", "[\n{\"a\":12345678901234567890},\n{\"a\":true}]")
+	fuzz(f, "json", "a array<double>, b struct<c:binary>, m map<int,date>, _corrupt_record string", options, `{"a":[1,2.5e3,null],"b":{"c":"\u00e9\ud83d\ude00"}}`+"\n{'a':[]}", "[\n{\"a\":12345678901234567890},\n{\"a\":true}]")
 }
 
 func fuzzBinary(f *testing.F, format string) {
 	spec := WriteSpec{Format: format, Path: filepath.Join(f.TempDir(), "out"), Options: optionsOf("compression=none")}
 	mustWrite(f, spec, randomTable(1, mustSchema(f, "i int, s string, m map<string,array<boolean>>"), 9), 1)
 	_, sound := onlyPart(f, spec.Path)
-	fuzz(f, format, []string{""}, string(sound))
+	fuzz(f, format, "i bigint, m map<string,array<boolean>>", []string{""}, string(sound))
 }
 
 func FuzzParquet(f *testing.F) { fuzzBinary(f, "parquet") }
