@@ -10,6 +10,7 @@ import re
 import subprocess
 import tempfile
 import unittest
+import warnings
 from collections import defaultdict
 from pathlib import Path
 
@@ -61,6 +62,7 @@ def ask_spark():
         except (PySparkException, Py4JError) as error:
             return {"sql": statement, "error": str(error)}
 
+    warnings.simplefilter("ignore", ResourceWarning)  # PySpark leaves a socket to the collector for each result.
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     with tempfile.TemporaryDirectory() as warehouse:
         spark = (

@@ -43,7 +43,7 @@ func TestLackingFunctionsAreRefusedByName(t *testing.T) {
 		if !ok {
 			t.Fatalf("%s is unknown", name)
 		}
-		if _, err := function.(expr.Rewriter).Rewrite(nil); err == nil || !strings.Contains(err.Error(), "does not support the function "+name) {
+		if _, err := function.Bind(nil); err == nil || !strings.Contains(err.Error(), "does not support the function "+name) {
 			t.Errorf("%s gives %v", name, err)
 		}
 	}
