@@ -181,5 +181,5 @@ func (c Catalog) RefreshTable(name string) {
 	c.session.command(&logical.RefreshTable{Name: tableName(name)})
 }
 
-// RefreshByPath drops the caches that read a path, and makes the views that do list their files again.
-func (c Catalog) RefreshByPath(path string) { c.session.engine().Refresh(path) }
+// RefreshByPath makes the views and caches that read a path list their files again.
+func (c Catalog) RefreshByPath(path string) { c.session.engine().Refresh(c.session.context(), path) }

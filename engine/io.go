@@ -161,7 +161,7 @@ func (w *DataFrameWriter) PartitionBy(names ...any) *DataFrameWriter {
 	return w
 }
 
-// Save runs the query, and writes its rows in the format that Format named. Caches that read the path are dropped.
+// Save runs the query, and writes its rows in the format that Format named. Caches that read the path fill again.
 func (w *DataFrameWriter) Save(path ...string) {
 	options, fromOption := w.options.withoutPath()
 	given := optional("Save", path, "")

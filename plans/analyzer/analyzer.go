@@ -21,6 +21,8 @@ const (
 	MaxDepth = 20_000
 	// MaxNodes is the most expressions and plan nodes, once views and CTEs are written out.
 	MaxNodes = 2_000_000
+	// MaxCopiedOperators is the most plan nodes that the repeated parts of a query come to.
+	MaxCopiedOperators = 100_000
 )
 
 // Environment is what a plan's names refer to.
@@ -62,8 +64,9 @@ type binder struct {
 	// at is the innermost SQL token that is being resolved.
 	at sqlerr.Position
 	// origins says where references and calls were written, for the checks that follow their resolution.
-	origins      map[expr.Expr]sqlerr.Position
-	depth, nodes int
+	origins         map[expr.Expr]sqlerr.Position
+	depth, nodes    int
+	copiedOperators int
 }
 
 // enclosing is what the plans around a node declare for it.
@@ -129,7 +132,17 @@ func (b *binder) leave() { b.depth-- }
 
 // renew copies a resolved plan under new column IDs, and counts its nodes towards the query's.
 func (b *binder) renew(p logical.Plan) logical.Plan {
-	return logical.Renew(p, func() { b.enter(); b.leave() })
+	return logical.Renew(p, func(operator bool) {
+		b.enter()
+		b.leave()
+		if !operator {
+			return
+		}
+		if b.copiedOperators++; b.copiedOperators > MaxCopiedOperators {
+			fail("LIMIT_EXCEEDED", "The query has more than %d operators, once its views, CTEs and DataFrames are written out. "+
+				"LocalCheckpoint cuts a plan that grows in a loop.", MaxCopiedOperators)
+		}
+	})
 }
 
 // key is what two names that mean the same have in common.

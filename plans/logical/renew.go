@@ -6,13 +6,13 @@ import (
 	"gospark/plans/expr"
 )
 
-// Renew copies a resolved plan, with new IDs for the columns that it defines. It calls count for each node.
-func Renew(p Plan, count func()) Plan {
+// Renew copies a resolved plan, with new IDs for the columns that it defines. It calls count for each operator and expression.
+func Renew(p Plan, count func(operator bool)) Plan {
 	return (&renewal{count: count, ids: map[expr.ID]expr.ID{}, columns: map[*expr.Attribute]*expr.Attribute{}}).plan(p)
 }
 
 type renewal struct {
-	count func()
+	count func(operator bool)
 	ids   map[expr.ID]expr.ID
 	// columns keeps the copies of an Attribute that many nodes share, so that they go on sharing it.
 	columns map[*expr.Attribute]*expr.Attribute
@@ -49,7 +49,7 @@ func (r *renewal) defineColumns(columns []*expr.Attribute) []*expr.Attribute {
 }
 
 func (r *renewal) plan(p Plan) Plan {
-	r.count()
+	r.count(true)
 	if recursion, ok := p.(*Recursion); ok {
 		r.define(recursion.ID)
 	}
@@ -91,7 +91,7 @@ func (r *renewal) expression(e expr.Expr) expr.Expr {
 	if column, ok := e.(*expr.Attribute); ok {
 		return r.column(column)
 	}
-	r.count()
+	r.count(false)
 	switch e := expr.MapChildren(e, r.expression).(type) {
 	case *expr.OuterReference:
 		return &expr.OuterReference{Attribute: r.column(e.Attribute)}

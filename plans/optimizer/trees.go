@@ -135,7 +135,7 @@ func extended(child logical.Plan, aliases ...expr.Expr) logical.Plan {
 }
 
 // renewed copies p under new column IDs, so that it can stand in one plan with p.
-func renewed(p logical.Plan) logical.Plan { return logical.Renew(p, func() {}) }
+func renewed(p logical.Plan) logical.Plan { return logical.Renew(p, func(bool) {}) }
 
 func withChild(p, child logical.Plan) logical.Plan {
 	return logical.MapChildren(p, func(logical.Plan) logical.Plan { return child })

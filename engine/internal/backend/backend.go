@@ -36,8 +36,8 @@ type Backend interface {
 	Persist(frame *logical.Frame) error
 	Unpersist(frame *logical.Frame)
 	IsCached(frame *logical.Frame) bool
-	// Refresh forgets what is known and cached of the files at a path.
-	Refresh(path string)
+	// Refresh makes the views and caches that read a path list its files again.
+	Refresh(ctx context.Context, path string)
 	InputFiles(frame *logical.Frame) []string
 	SameSemantics(a, b *logical.Frame) bool
 

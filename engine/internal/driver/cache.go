@@ -32,7 +32,9 @@ func matchCache(caches []*cached, plan logical.Plan) *cached {
 	return nil
 }
 
-func (c *cluster) findCache(plan logical.Plan) *cached { return matchCache(c.allCaches(), plan) }
+func (c *cluster) findCache(plan logical.Plan) *cached {
+	return matchCache(c.allCaches(), c.withCurrentFiles(plan))
+}
 
 // Persist implements backend.Backend.
 func (s *Session) Persist(frame *logical.Frame) error { return s.cache(frame.Analyzed, "") }
@@ -44,7 +46,7 @@ func (s *Session) Unpersist(frame *logical.Frame) { s.uncache(frame.Analyzed) }
 func (s *Session) IsCached(frame *logical.Frame) bool { return s.findCache(frame.Analyzed) != nil }
 
 func (s *Session) cache(plan logical.Plan, name string) error {
-	if s.findCache(plan) != nil {
+	if plan = s.withCurrentFiles(plan); s.findCache(plan) != nil {
 		return nil
 	}
 	query, optimized, err := s.prepare("cache", plan, nil)
@@ -71,11 +73,11 @@ func (s *Session) fill(ctx context.Context, plan logical.Plan) error {
 }
 
 func (s *Session) uncache(plan logical.Plan) {
+	plan = s.withCurrentFiles(plan)
 	s.dropCaches(func(c *cached) bool { return logical.SameResult(c.plan, plan) })
 }
 
-func (c *cluster) dropCaches(test func(*cached) bool) {
-	var dropped []*cached
+func (c *cluster) dropCaches(test func(*cached) bool) (dropped []*cached) {
 	c.mu.Lock()
 	c.caches = slices.DeleteFunc(c.caches, func(entry *cached) bool {
 		drop := test(entry)
@@ -88,6 +90,7 @@ func (c *cluster) dropCaches(test func(*cached) bool) {
 	for _, entry := range dropped {
 		entry.cache.Unpersist()
 	}
+	return dropped
 }
 
 // useCaches puts a scan of its cache in place of each largest part of a plan that has one.

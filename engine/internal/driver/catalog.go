@@ -173,7 +173,7 @@ func (s *Session) refreshTable(ctx context.Context, name []string) error {
 	wasCached := s.findCache(stale) != nil
 	for _, source := range fileSources(stale) {
 		for _, path := range source.Describe().Paths {
-			s.Refresh(path)
+			s.Refresh(ctx, path)
 		}
 	}
 	if !wasCached {

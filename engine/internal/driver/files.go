@@ -19,6 +19,9 @@ func (s *Session) open(ctx context.Context, read *logical.Read) (logical.Plan, e
 	if err != nil {
 		return nil, err
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.successors, identityOf(source))
 	return &logical.Relation{Source: source, Attributes: expr.AttributesOf(source.Schema())}, nil
 }
 
@@ -34,27 +37,79 @@ func (s *Session) Write(ctx context.Context, frame *logical.Frame, to backend.De
 	if err := files.Write(ctx, spec, expr.SchemaOf(frame.Analyzed.Output()), query.Settings, query.ForEachPartition); err != nil {
 		return err
 	}
-	s.Refresh(to.Path)
+	s.Refresh(ctx, to.Path)
 	return nil
 }
 
 // InputFiles implements backend.Backend.
 func (s *Session) InputFiles(frame *logical.Frame) []string {
 	var paths []string
-	for _, source := range fileSources(frame.Analyzed) {
+	for _, source := range fileSources(s.withCurrentFiles(frame.Analyzed)) {
 		paths = append(paths, files.Paths(source)...)
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
 
-// Refresh implements backend.Backend.
-func (s *Session) Refresh(path string) {
-	s.dropCaches(func(c *cached) bool { return readsPath(c.plan, path) })
+// Refresh implements backend.Backend. As in Spark, a cache of those files fills again from the new ones at its next use.
+func (s *Session) Refresh(ctx context.Context, path string) {
+	stale := s.dropCaches(func(c *cached) bool { return readsPath(c.plan, path) })
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.epoch++
 	s.changed[canonicalPath(path)] = s.epoch
+	s.mu.Unlock()
+	for _, c := range stale {
+		// If its files no longer open, the cache stays dropped, and the next action on it says what is wrong.
+		if s.listAgain(ctx, c.plan, path) == nil {
+			_ = s.cache(c.plan, c.name)
+		}
+	}
+}
+
+// listAgain gives a successor to each source of plan that reads path.
+func (s *Session) listAgain(ctx context.Context, plan logical.Plan, path string) error {
+	for _, old := range fileSources(plan) {
+		if !overlaps(old, path) {
+			continue
+		}
+		fresh, err := files.Reopen(ctx, old, s.config.Settings().Settings)
+		if err != nil {
+			return err
+		}
+		s.mu.Lock()
+		for identity, successor := range s.successors {
+			if identityOf(successor) == identityOf(old) {
+				s.successors[identity] = fresh
+			}
+		}
+		s.successors[identityOf(old)] = fresh
+		delete(s.successors, identityOf(fresh))
+		s.mu.Unlock()
+	}
+	return nil
+}
+
+// identityOf is empty for a source that is not files.
+func identityOf(source logical.Source) string {
+	if identified, ok := source.(interface{ Identity() string }); ok {
+		return identified.Identity()
+	}
+	return ""
+}
+
+// withCurrentFiles puts its successor in place of each source that has one.
+func (c *cluster) withCurrentFiles(plan logical.Plan) logical.Plan {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.successors) == 0 {
+		return plan
+	}
+	return mapRelations(plan, func(relation *logical.Relation) *logical.Relation {
+		if successor := c.successors[identityOf(relation.Source)]; successor != nil {
+			return &logical.Relation{Source: successor, Attributes: relation.Attributes}
+		}
+		return relation
+	})
 }
 
 func (c *cluster) currentEpoch() int {
@@ -77,12 +132,14 @@ func (c *cluster) changedSince(epoch int, plan logical.Plan) bool {
 
 // readsPath reports whether plan reads path, something inside it, or a folder around it.
 func readsPath(plan logical.Plan, path string) bool {
+	return slices.ContainsFunc(fileSources(plan), func(source logical.Source) bool { return overlaps(source, path) })
+}
+
+func overlaps(source logical.Source, path string) bool {
 	path = canonicalPath(path)
-	return slices.ContainsFunc(fileSources(plan), func(source logical.Source) bool {
-		return slices.ContainsFunc(source.Describe().Paths, func(root string) bool {
-			root = canonicalPath(root)
-			return strings.HasPrefix(root, path) || strings.HasPrefix(path, root)
-		})
+	return slices.ContainsFunc(source.Describe().Paths, func(root string) bool {
+		root = canonicalPath(root)
+		return strings.HasPrefix(root, path) || strings.HasPrefix(path, root)
 	})
 }
 
@@ -101,13 +158,22 @@ func canonicalPath(path string) string {
 // fileSources lists the files that a plan and its subqueries read.
 func fileSources(plan logical.Plan) []logical.Source {
 	var sources []logical.Source
+	mapRelations(plan, func(relation *logical.Relation) *logical.Relation {
+		if relation.Source.Describe().Kind == logical.FileSource {
+			sources = append(sources, relation.Source)
+		}
+		return relation
+	})
+	return sources
+}
+
+func mapRelations(plan logical.Plan, f func(*logical.Relation) *logical.Relation) logical.Plan {
 	var visit func(logical.Plan) logical.Plan
 	visit = func(node logical.Plan) logical.Plan {
-		if relation, ok := node.(*logical.Relation); ok && relation.Source.Describe().Kind == logical.FileSource {
-			sources = append(sources, relation.Source)
+		if relation, ok := node.(*logical.Relation); ok {
+			return f(relation)
 		}
 		return mapSubqueries(logical.MapChildren(node, visit), visit)
 	}
-	visit(plan)
-	return sources
+	return visit(plan)
 }

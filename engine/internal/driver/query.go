@@ -37,7 +37,7 @@ func (s *Session) prepare(action string, analyzed logical.Plan, trace func(optim
 	}
 	query := &exec.Query{Pool: s.executors(), Settings: s.config.Settings().Settings, Action: action, Progress: s.sink.Progress, Now: time.Now()}
 	query.Settings.Parallelism = query.Pool.Parallelism()
-	optimized, err := optimizer.Optimize(s.resolveClosures(s.useCaches(analyzed)), optimizer.Environment{
+	optimized, err := optimizer.Optimize(s.resolveClosures(s.useCaches(s.withCurrentFiles(analyzed))), optimizer.Environment{
 		Settings: query.Settings, Evaluate: evaluator(query.Settings, query.Now), Function: functions.Lookup, Trace: trace,
 	})
 	if err != nil {

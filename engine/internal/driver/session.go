@@ -42,11 +42,13 @@ type cluster struct {
 	// changed has, for each path that was written or refreshed, the value of epoch after that.
 	changed map[string]int
 	epoch   int
+	// successors has, by the identity of files that were cached and then changed, the source that stands for them now.
+	successors map[string]logical.Source
 }
 
 // New returns a session whose executors start with its first job.
 func New(settings *config.Config, sink host.Sink) *Session {
-	return &Session{cluster: &cluster{sink: sink, changed: map[string]int{}}, config: settings}
+	return &Session{cluster: &cluster{sink: sink, changed: map[string]int{}, successors: map[string]logical.Source{}}, config: settings}
 }
 
 // NewSession implements backend.Backend.

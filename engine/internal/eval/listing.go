@@ -18,6 +18,9 @@ type lister struct {
 func listing(roots []*node, filters bool) []string {
 	l := lister{names: map[*node]string{}}
 	for _, root := range roots {
+		if root == nil {
+			continue
+		}
 		if name := l.name(root); filters {
 			l.lines = append(l.lines, "keep rows where "+name)
 		}

@@ -10,15 +10,27 @@ import (
 // Program computes expressions over batches. It belongs to one goroutine.
 type Program struct {
 	*machine
+	// roots has nil where the input's column at that position is passed on, and nothing else reads it.
 	roots []*node
 }
 
 // Compile prepares resolved expressions over the columns input.
 func Compile(exprs []expr.Expr, input []*expr.Attribute, env *Env) (*Program, error) {
 	c := newCompiler(input, env)
-	roots, err := c.compileAll(exprs)
-	if err != nil {
-		return nil, err
+	roots := make([]*node, len(exprs))
+	for i, e := range exprs {
+		if attribute, ok := e.(*expr.Attribute); ok && i < len(input) && attribute.ID == input[i].ID {
+			continue
+		}
+		var err error
+		if roots[i], err = c.compile(e); err != nil {
+			return nil, err
+		}
+	}
+	for _, read := range c.columns {
+		if read.index < len(roots) && roots[read.index] == nil {
+			roots[read.index] = read.node
+		}
 	}
 	return &Program{machine: c.machine, roots: roots}, nil
 }
@@ -29,7 +41,9 @@ func (p *Program) Run(b *column.Batch, s *column.Scratch) (_ []*column.Vector, e
 	p.start(b, s)
 	results := s.Vectors(len(p.roots))
 	for i, root := range p.roots {
-		if results[i], err = p.value(root); err != nil {
+		if root == nil {
+			results[i] = b.Dense(i, s)
+		} else if results[i], err = p.value(root); err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +92,8 @@ func CompileFilter(condition expr.Expr, input []*expr.Attribute, env *Env) (*Fil
 }
 
 // Select returns b with only those of its selected rows for which the condition is true.
-func (f *Filter) Select(b *column.Batch, s *column.Scratch) (*column.Batch, error) {
+func (f *Filter) Select(b *column.Batch, s *column.Scratch) (_ *column.Batch, err error) {
+	defer column.RecoverElements(&err)
 	f.start(b, s)
 	// Rows that fail stay in the frame, cleared in live, until a conjunct is better off without them.
 	var live column.Bitmap

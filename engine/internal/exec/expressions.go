@@ -140,19 +140,28 @@ func (r *run) projected(op physical.Plan, in stream, list []expr.Expr, input []*
 }
 
 func emitProgram(program *eval.Program, b *column.Batch, s *column.Scratch, emit emitter) error {
+	return inFittingParts(b, s, program.Run, func(part *column.Batch, columns []*column.Vector) error {
+		return emit(&column.Batch{Columns: columns, Rows: part.Len()})
+	})
+}
+
+// inFittingParts resets s, computes something of b and uses it. If that has too many elements, it does so for each half of b.
+func inFittingParts[T any](
+	b *column.Batch, s *column.Scratch, compute func(*column.Batch, *column.Scratch) (T, error), use func(*column.Batch, T) error,
+) error {
 	s.Reset()
-	columns, err := program.Run(b, s)
+	result, err := compute(b, s)
 	if half := b.Len() / 2; half > 0 && errors.Is(err, column.ErrTooManyElements) {
 		var halves column.Scratch
-		if err := emitProgram(program, b.Slice(0, half, &halves), s, emit); err != nil {
+		if err := inFittingParts(b.Slice(0, half, &halves), s, compute, use); err != nil {
 			return err
 		}
-		return emitProgram(program, b.Slice(half, b.Len(), &halves), s, emit)
+		return inFittingParts(b.Slice(half, b.Len(), &halves), s, compute, use)
 	}
 	if err != nil {
 		return err
 	}
-	return emit(&column.Batch{Columns: columns, Rows: b.Len()})
+	return use(b, result)
 }
 
 // keyed is a stream whose batches hold an operator's keys, after its own columns if they had to be computed.

@@ -81,13 +81,11 @@ func (g *grouping) start() {
 }
 
 func (g *grouping) push(b *column.Batch) error {
-	s := &g.scratch
-	s.Reset()
-	inputs, err := g.program.Run(b, s)
-	if err != nil {
-		return err
-	}
-	groupKeys := inputs[:len(g.Keys)]
+	return inFittingParts(b, &g.scratch, g.program.Run, g.add)
+}
+
+func (g *grouping) add(b *column.Batch, inputs []*column.Vector) error {
+	s, groupKeys := &g.scratch, inputs[:len(g.Keys)]
 	if runs, ok := g.index.(*keys.Runs); ok && !runs.Continues(groupKeys) {
 		if err := g.flush(); err != nil {
 			return err

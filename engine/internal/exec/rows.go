@@ -14,12 +14,12 @@ func (r *run) openFilter(p *physical.Filter, in stream) (stream, error) {
 		filter, err := compile(partition)
 		var s column.Scratch
 		return func(b *column.Batch) error {
-			s.Reset()
-			kept, err := filter.Select(b, &s)
-			if err != nil || kept.Len() == 0 {
-				return err
-			}
-			return emit(kept)
+			return inFittingParts(b, &s, filter.Select, func(_, kept *column.Batch) error {
+				if kept.Len() == 0 {
+					return nil
+				}
+				return emit(kept)
+			})
 		}, err
 	}), err
 }
@@ -51,25 +51,32 @@ type expander struct {
 	scratch, forEmit column.Scratch
 }
 
-// push gives the projections of each row one after another, which is the order that an unpivot shows.
 func (e *expander) push(b *column.Batch) error {
-	e.scratch.Reset()
-	b = b.Compact(&e.scratch)
+	return inFittingParts(b, &e.scratch, e.project, e.interleave)
+}
+
+func (e *expander) project(b *column.Batch, s *column.Scratch) ([]*column.Batch, error) {
+	b = b.Compact(s)
 	projections := make([]*column.Batch, len(e.programs))
 	for i, program := range e.programs {
-		columns, err := program.Run(b, &e.scratch)
+		columns, err := program.Run(b, s)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		projections[i] = &column.Batch{Columns: columns, Rows: b.Rows}
 	}
+	return projections, nil
+}
+
+// interleave gives the projections of each row one after another, which is the order that an unpivot shows.
+func (e *expander) interleave(b *column.Batch, projections []*column.Batch) error {
 	arena := e.task.pool.NewArena()
 	defer arena.Free()
 	stacked, s := concat(arena, typesOf(e.plan.Attributes), projections), &e.forEmit
 	return e.task.inBatches(stacked.Rows, s, func(from, to int) error {
 		rows := column.Alloc[int32](s, to-from)
 		for i := range rows {
-			rows[i] = int32((from+i)%len(projections)*b.Rows + (from+i)/len(projections))
+			rows[i] = int32((from+i)%len(projections)*b.Len() + (from+i)/len(projections))
 		}
 		return e.emit(&column.Batch{Columns: column.TakeAll(stacked.Columns, rows, s), Rows: len(rows)})
 	})

@@ -19,6 +19,7 @@ import (
 	"gospark/engine/internal/files/text"
 	"gospark/engine/internal/scan"
 	"gospark/plans/conf"
+	"gospark/plans/logical"
 	"gospark/plans/sqlerr"
 	"gospark/plans/types"
 )
@@ -71,7 +72,7 @@ func Open(ctx context.Context, spec ReadSpec, settings conf.Settings) (scan.Sour
 	if err != nil {
 		return nil, err
 	}
-	s := &source{format: fileFormat.name, roots: found.roots, files: found.files}
+	s := &source{format: fileFormat.name, spec: spec, roots: found.roots, files: found.files}
 	if s.partitions, err = findPartitions(found, spec.Schema, settings); err != nil {
 		return nil, err
 	}
@@ -92,6 +93,19 @@ func Open(ctx context.Context, spec ReadSpec, settings conf.Settings) (scan.Sour
 	s.arrangeColumns(settings.CaseSensitive)
 	s.identity = s.identify(spec.Options, settings)
 	return s, nil
+}
+
+// Reopen reads the files that are now at the paths of a source that Open gave, as the columns that it has.
+func Reopen(ctx context.Context, opened logical.Source, settings conf.Settings) (scan.Source, error) {
+	old := opened.(*source)
+	spec := old.spec
+	spec.Paths = old.roots
+	for _, spec.Schema = range []*types.StructType{old.spec.Schema, old.schema} {
+		if fresh, err := Open(ctx, spec, settings); err != nil || types.Equal(fresh.Schema(), old.schema) {
+			return fresh, err
+		}
+	}
+	return nil, sqlerr.New("INCOMPATIBLE_SCHEMA_CHANGE", "The files at %s now have other columns.", strings.Join(old.roots, ", "))
 }
 
 func (s *source) identify(options map[string]string, settings conf.Settings) string {

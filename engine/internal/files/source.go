@@ -24,6 +24,7 @@ const (
 type source struct {
 	format   string
 	identity string
+	spec     ReadSpec
 	roots    []string
 	files    []storage.File
 	table    format.Table
