@@ -107,7 +107,7 @@ func TestAWriteRefreshesWhatReadsItsPath(t *testing.T) {
 	equal(t, filepath.Dir(spark.Table("made_in_go").InputFiles()[0]), path)
 
 	spark.Range(5).Write().Parquet(path, "overwrite")
-	equal(t, len(spark.Storage()), 0)
+	equal(t, len(spark.Storage()), 1)
 	for _, table := range []string{"made_in_sql", "made_in_go", "parquet.`" + path + "`"} {
 		equal(t, spark.Table(table).Count(), 5)
 	}

@@ -39,7 +39,7 @@ var differentQueries = []string{
 func TestSameResult(t *testing.T) {
 	for _, first := range differentQueries {
 		plan := plantest.Analyze(t, first)
-		if !logical.SameResult(plan, logical.Renew(plan, func() {})) {
+		if !logical.SameResult(plan, logical.Renew(plan, func(bool) {})) {
 			t.Errorf("%s differs from its own copy", first)
 		}
 		for _, second := range differentQueries {
