@@ -6,6 +6,7 @@ import (
 	"gospark/engine/internal/aggregate"
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/eval"
+	"gospark/engine/internal/functions/define"
 	"gospark/plans/expr"
 	"gospark/plans/physical"
 	"gospark/plans/sqlerr"
@@ -44,6 +45,9 @@ func (r *run) openAggregate(p *physical.Aggregate, sieves []*sieve) (stream, err
 			r.deduplicated[exchange.Child] = true
 		}
 	}
+	if expand, ok := p.Child.(*physical.Expand); ok {
+		r.separated[expand] = separates(p.Keys, expand)
+	}
 	in, err := r.open(p.Child, sieves)
 	if err != nil {
 		return stream{}, err
@@ -66,6 +70,19 @@ func (r *run) openAggregate(p *physical.Aggregate, sieves []*sieve) (stream, err
 		}
 		return g.flush()
 	}), p.List, p.Grouped())
+}
+
+// separates reports whether one of keys is another constant in each projection, as a grouping id is.
+func separates(keys []expr.Expr, expand *physical.Expand) bool {
+	return slices.ContainsFunc(columnPositions(keys, expand.Attributes), func(position int) bool {
+		seen := map[int64]bool{}
+		for _, projection := range expand.Projections {
+			if id, ok := define.Literal[int64](expr.Unalias(projection[position])); ok {
+				seen[id] = true
+			}
+		}
+		return len(seen) == len(expand.Projections)
+	})
 }
 
 func (r *run) newAggregation(p *physical.Aggregate) (_ *aggregation, err error) {

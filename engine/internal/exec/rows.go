@@ -32,6 +32,7 @@ func (r *run) openExpand(p *physical.Expand, in stream) (stream, error) {
 			return stream{}, err
 		}
 	}
+	separated := r.separated[p]
 	return in.then(func(t *task, partition int, emit emitter) (_ emitter, err error) {
 		programs := make([]*eval.Program, len(compilers))
 		for i, compile := range compilers {
@@ -39,7 +40,7 @@ func (r *run) openExpand(p *physical.Expand, in stream) (stream, error) {
 				return nil, err
 			}
 		}
-		return (&expander{task: t, plan: p, programs: programs, emit: emit}).push, nil
+		return (&expander{task: t, plan: p, programs: programs, separated: separated, emit: emit}).push, nil
 	}), nil
 }
 
@@ -47,6 +48,7 @@ type expander struct {
 	task             *task
 	plan             *physical.Expand
 	programs         []*eval.Program
+	separated        bool
 	emit             emitter
 	scratch, forEmit column.Scratch
 }
@@ -69,7 +71,11 @@ func (e *expander) project(b *column.Batch, s *column.Scratch) ([]*column.Batch,
 }
 
 // interleave gives the projections of each row one after another, which is the order that an unpivot shows.
+// Where that order cannot matter, it gives them a batch at a time, which copies nothing.
 func (e *expander) interleave(b *column.Batch, projections []*column.Batch) error {
+	if e.separated {
+		return e.task.emitAll(&e.forEmit, e.emit, projections...)
+	}
 	arena := e.task.pool.NewArena()
 	defer arena.Free()
 	stacked, s := concat(arena, typesOf(e.plan.Attributes), projections), &e.forEmit

@@ -29,6 +29,8 @@ type run struct {
 	rounds     map[expr.ID]partitioned
 	// deduplicated holds the operators whose repeated rows an aggregate above drops.
 	deduplicated map[physical.Plan]bool
+	// separated holds each Expand whose projections an aggregate above never puts in one group.
+	separated map[*physical.Expand]bool
 }
 
 func (q *Query) newRun(ctx context.Context, job *scheduler.Job, report *report) *run {
@@ -38,6 +40,7 @@ func (q *Query) newRun(ctx context.Context, job *scheduler.Job, report *report) 
 		subqueries:   map[expr.Plan]*expr.Literal{},
 		rounds:       map[expr.ID]partitioned{},
 		deduplicated: map[physical.Plan]bool{},
+		separated:    map[*physical.Expand]bool{},
 	}
 	r.arena = r.newArena()
 	r.findReuse(q.Plan, map[physical.Plan]bool{})

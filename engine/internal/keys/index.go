@@ -40,21 +40,29 @@ func (t *Table) rebuild(capacity int) {
 			lanes[i].values = t.storedLane(i, from, to)
 		}
 		for i, word := range t.layout.words(lanes, to-from, &s) {
-			t.place(word, int32(from+i+1))
+			if !t.place(word, int32(from+i+1)) {
+				t.layout.seed++
+				t.rebuild(capacity)
+				return
+			}
 		}
 	}
 }
 
-func (t *Table) place(word uint64, id int32) {
+// place reports false if another key has the same word.
+func (t *Table) place(word uint64, id int32) bool {
 	if t.array != nil {
 		t.array[word] = id
-		return
+		return true
 	}
 	at := t.home(word)
-	for t.slots[at].id != 0 {
-		at = (at + 1) & (len(t.slots) - 1)
+	for ; t.slots[at].id != 0; at = (at + 1) & (len(t.slots) - 1) {
+		if t.slots[at].word == word {
+			return false
+		}
 	}
 	t.slots[at] = slot{word, id}
+	return true
 }
 
 func (t *Table) home(word uint64) int { return int(mix(word) * golden >> (t.shift & 63)) }
@@ -91,7 +99,7 @@ func (t *Table) insertInArray(ids []int32, words []uint64, fresh []int32) []int3
 	return fresh
 }
 
-func (t *Table) insertInSlots(ids []int32, words []uint64, lanes []lane, fresh []int32, s *column.Scratch) []int32 {
+func (t *Table) insertInSlots(ids []int32, words []uint64, fresh []int32, s *column.Scratch) []int32 {
 	slots, mask := t.slots, len(t.slots)-1
 	for row, at := range t.homes(words, s) {
 		for ; ; at = (at + 1) & mask {
@@ -99,7 +107,7 @@ func (t *Table) insertInSlots(ids []int32, words []uint64, lanes []lane, fresh [
 			if entry.id == 0 {
 				fresh = append(fresh, int32(row))
 				*entry = slot{words[row], int32(t.count + len(fresh))}
-			} else if entry.word != words[row] || !t.layout.exact && !t.holds(entry.id-1, lanes, row, fresh) {
+			} else if entry.word != words[row] {
 				continue
 			}
 			ids[row] = entry.id - 1
@@ -110,7 +118,7 @@ func (t *Table) insertInSlots(ids []int32, words []uint64, lanes []lane, fresh [
 }
 
 // find sets each id that is not already -1.
-func (t *Table) find(ids []int32, words []uint64, lanes []lane, s *column.Scratch) {
+func (t *Table) find(ids []int32, words []uint64, s *column.Scratch) {
 	if array := t.array; array != nil {
 		ids = ids[:len(words)]
 		for row, word := range words {
@@ -121,7 +129,7 @@ func (t *Table) find(ids []int32, words []uint64, lanes []lane, s *column.Scratc
 	slots, mask := t.slots, len(t.slots)-1
 	for row, at := range t.homes(words, s) {
 		entry := slots[at]
-		for entry.id != 0 && (entry.word != words[row] || !t.layout.exact && !t.holds(entry.id-1, lanes, row, nil)) {
+		for entry.id != 0 && entry.word != words[row] {
 			at = (at + 1) & mask
 			entry = slots[at]
 		}
@@ -129,25 +137,32 @@ func (t *Table) find(ids []int32, words []uint64, lanes []lane, s *column.Scratc
 	}
 }
 
-// holds reports whether a row has the key id, which is stored already or else came with one of the fresh rows.
-func (t *Table) holds(id int32, lanes []lane, row int, fresh []int32) bool {
-	for i, lane := range lanes {
-		var kept int64
-		if int(id) < t.count {
-			kept = valueAt(t.stored[i], int(id))
-		} else {
-			kept = valueAt(lane.values, int(fresh[int(id)-t.count]))
+// verify sets to -1 each id whose key only shares its hash with the row's, and reports whether there was none.
+func (t *Table) verify(ids []int32, lanes []lane, s *column.Scratch) bool {
+	if t.layout.exact {
+		return true
+	}
+	sound := true
+	for i, stored := range t.stored {
+		if stored == nil && lanes[i].values == nil {
+			continue
 		}
-		if kept != valueAt(lane.values, row) {
-			return false
+		for row, value := range lanes[i].orZeros(len(ids), s) {
+			if id := ids[row]; id >= 0 && (stored == nil && value != 0 || stored != nil && stored[id] != value) {
+				ids[row], sound = -1, false
+			}
 		}
 	}
-	return true
+	return sound
 }
 
-func valueAt(values []int64, i int) int64 {
-	if values == nil {
-		return 0
+// rehash drops the keys from count on, and indexes the rest under another hash,
+// so that no two keys of a table ever share one.
+func (t *Table) rehash(count, capacity int) {
+	t.count = count
+	for i, stored := range t.stored {
+		t.stored[i] = stored[:min(count, len(stored))]
 	}
-	return values[i]
+	t.layout.seed++
+	t.rebuild(capacity)
 }

@@ -129,3 +129,21 @@ func TestEstimateDistinct(t *testing.T) {
 		}
 	}
 }
+
+func TestKeysThatShareAHashStayApart(t *testing.T) {
+	keys := func(first ...int64) []*column.Vector {
+		second := make([]int64, len(first))
+		for i, value := range first {
+			second[i] = -int64(mix(mix(uint64(value) + 1<<63)))
+		}
+		var s column.Scratch
+		return []*column.Vector{column.Of(types.Long, first, nil, &s), column.Of(types.Long, second, nil, &s)}
+	}
+	m := newModel(testArena(t), types.Long, types.Long)
+	m.check(t, keys(1))
+	m.check(t, keys(1, math.MaxInt64, 1, math.MinInt64, 5))
+	m.check(t, keys(5, 6, 1))
+	if m.table.layout.seed == 0 {
+		t.Error("the keys did not collide")
+	}
+}

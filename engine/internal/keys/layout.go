@@ -25,6 +25,7 @@ type layout struct {
 	size uint64
 	// exact says that equal words mean equal keys.
 	exact bool
+	seed  uint64
 }
 
 func (l *layout) covers(lanes []lane) bool {
@@ -91,18 +92,14 @@ func (l *layout) words(lanes []lane, rows int, s *column.Scratch) []uint64 {
 		if r.span() == 0 {
 			continue
 		}
-		values := lanes[i].values
-		if values == nil {
-			values = zeros(rows, s)
-		}
-		values = values[:len(words)]
+		values := lanes[i].orZeros(rows, s)[:len(words)]
 		switch {
 		case first:
 			// The first lane that varies has a stride of 1.
 			simd.Affine(memory.Cast[int64](words), simd.Of(values), 1, -r.low)
 		case l.size == 0:
 			for row, value := range values {
-				words[row] = mix(words[row]) + uint64(value)
+				words[row] = mix(mix(words[row]+l.seed)) + uint64(value)
 			}
 		default:
 			scaled := column.Alloc[int64](s, rows)
@@ -123,18 +120,18 @@ func (l *layout) markOutside(ids []int32, lanes []lane, s *column.Scratch) {
 		if lanes[i].low >= r.low && lanes[i].high <= r.high {
 			continue
 		}
-		values, span := lanes[i].values, r.span()
-		if values == nil {
-			values = zeros(len(ids), s)
-		}
-		for row, value := range values {
+		span := r.span()
+		for row, value := range lanes[i].orZeros(len(ids), s) {
 			_, outside := bits.Sub64(span, uint64(value-r.low), 0)
 			ids[row] |= -int32(outside)
 		}
 	}
 }
 
-func zeros(rows int, s *column.Scratch) []int64 {
+func (l lane) orZeros(rows int, s *column.Scratch) []int64 {
+	if l.values != nil {
+		return l.values
+	}
 	values := column.Alloc[int64](s, rows)
 	clear(values)
 	return values

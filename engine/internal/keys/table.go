@@ -69,15 +69,18 @@ func (t *Table) Insert(keys []*column.Vector, rows int, s *column.Scratch) (ids,
 	} else if t.array == nil && 2*needed > len(t.slots) {
 		t.rebuild(2 * needed)
 	}
-	ids, fresh = column.Alloc[int32](s, rows), column.Alloc[int32](s, rows)[:0]
-	words := t.layout.words(lanes, rows, s)
-	if t.array != nil {
-		fresh = t.insertInArray(ids, words, fresh)
-	} else {
-		fresh = t.insertInSlots(ids, words, lanes, fresh, s)
+	ids, fresh = column.Alloc[int32](s, rows), column.Alloc[int32](s, rows)
+	for before := t.count; ; t.rehash(before, before+rows) {
+		words := t.layout.words(lanes, rows, s)
+		if t.array != nil {
+			fresh = t.insertInArray(ids, words, fresh[:0])
+		} else {
+			fresh = t.insertInSlots(ids, words, fresh[:0], s)
+		}
+		if t.store(lanes, fresh); t.verify(ids, lanes, s) {
+			return ids, fresh
+		}
 	}
-	t.store(lanes, fresh)
-	return ids, fresh
 }
 
 func (c *keyColumn) keepNested(v *column.Vector, s *column.Scratch) {
@@ -182,6 +185,7 @@ func (f *Finder) Find(keys []*column.Vector, rows int, s *column.Scratch) []int3
 	}
 	clear(ids)
 	t.layout.markOutside(ids, f.lanes, s)
-	t.find(ids, t.layout.words(f.lanes, rows, s), f.lanes, s)
+	t.find(ids, t.layout.words(f.lanes, rows, s), s)
+	t.verify(ids, f.lanes, s)
 	return ids
 }
