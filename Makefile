@@ -14,7 +14,7 @@ export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
 GO_BUILD = go build -ldflags '-s -w -X gospark/session.Version=$(VERSION)'
 
 .DEFAULT_GOAL := build
-.PHONY: build run test race lint e2e e2e-jupyter e2e-go e2e-spark lab install dist clean
+.PHONY: build run test race lint e2e e2e-jupyter e2e-go e2e-files e2e-spark lab install dist clean
 
 include interp/generate.mk
 -include bench/bench.mk
@@ -58,13 +58,16 @@ endef
 	$(call conda-env,.tools/spark,--file $<)
 	touch $@
 
-e2e: e2e-jupyter e2e-go e2e-spark
+e2e: e2e-jupyter e2e-go e2e-files e2e-spark
 
 e2e-jupyter: build .tools/e2e/ready
 	.tools/e2e/bin/python -m unittest discover --start-directory e2e --verbose
 
 e2e-go: generate
 	go test -tags gotests ./e2e/gotests
+
+e2e-files: .tools/e2e/ready
+	GOSPARK_PYTHON="$(TOOLS)/e2e/bin/python" go test -run Peers ./engine/internal/files
 
 e2e-spark: build .tools/spark/ready
 	PATH="$(TOOLS)/spark/bin:$$PATH" python -m unittest discover --start-directory e2e/spark --verbose
