@@ -146,11 +146,11 @@ func TestManyRedefinitionsStaySmall(t *testing.T) {
 
 func TestALargeLiteralIsBuiltDirectly(t *testing.T) {
 	var source strings.Builder
-	source.WriteString("rows := [][]any{\n")
+	source.WriteString("func table(half float64) [][]any { return [][]any{\n")
 	for i := range 20_000 {
-		fmt.Fprintf(&source, "{\"name %d\", %[1]d, %[1]d.5, nil, new(true)},\n", i)
+		fmt.Fprintf(&source, "{\"name %d\", %[1]d, half + %[1]d, nil, new(true)},\n", i)
 	}
-	source.WriteString("}\nrows[19999][:4]")
+	source.WriteString("}}\ntable(0.5)[19999][:4]")
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	expect(t, value(t, interp.New(interp.Options{}), source.String()), "[name 19999 19999 19999.5 <nil>]")

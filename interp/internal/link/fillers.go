@@ -3,6 +3,7 @@ package link
 import (
 	"go/ast"
 	"go/constant"
+	"go/token"
 	"go/types"
 	"reflect"
 	"slices"
@@ -13,22 +14,33 @@ import (
 	"gospark/interp/internal/vm"
 )
 
+// builder is one evaluation of a literal.
+type builder struct {
+	*vm.Frame
+	formulas []reflect.Value
+}
+
 // A filler stores a value in zeroed memory. It stops early if its frame is unwinding.
-type filler func(fr *vm.Frame, address unsafe.Pointer)
+type filler func(b builder, address unsafe.Pointer)
 
 // filler returns the filler for an expression that is assigned to a target.
 func (e extractor) filler(expression ast.Expr, target types.Type) filler {
 	typed := e.info.Types[expression]
 	if typed.IsNil() {
-		return func(*vm.Frame, unsafe.Pointer) {}
+		return func(builder, unsafe.Pointer) {}
 	}
 	shadow := e.Types.Shadow(typed.Type)
 	if types.IsInterface(target) && !types.Identical(typed.Type, target) {
 		return e.converted(expression, target)
 	}
+	if e.formulas != nil {
+		if use, ok := e.formulas.uses[expression]; ok {
+			return e.formula(expression, use)
+		}
+	}
 	if typed.Value != nil {
 		value := lower.Constant(typed.Value, shadow)
-		return func(_ *vm.Frame, address unsafe.Pointer) { store(address, value) }
+		return func(_ builder, address unsafe.Pointer) { store(address, value) }
 	}
 	switch expression := expression.(type) {
 	case *ast.CompositeLit:
@@ -49,7 +61,7 @@ func (e extractor) filler(expression ast.Expr, target types.Type) filler {
 		return e.call(expression)
 	}
 	variable := abi.View(shadow, e.address(e.objectOf(expression).(*types.Var)))
-	return func(_ *vm.Frame, address unsafe.Pointer) { store(address, variable) }
+	return func(_ builder, address unsafe.Pointer) { store(address, variable) }
 }
 
 func store(address unsafe.Pointer, value reflect.Value) {
@@ -57,9 +69,9 @@ func store(address unsafe.Pointer, value reflect.Value) {
 }
 
 // evaluate runs a filler on a new variable.
-func evaluate(fr *vm.Frame, fill filler, shadow reflect.Type) reflect.Value {
+func evaluate(b builder, fill filler, shadow reflect.Type) reflect.Value {
 	address := vm.Allocate(shadow)
-	fill(fr, address)
+	fill(b, address)
 	return abi.View(shadow, address)
 }
 
@@ -72,8 +84,8 @@ func (e extractor) converted(expression ast.Expr, target types.Type) filler {
 	} else {
 		convert = vm.MakeInterface(e.Types.Real(source), e.Types.Interface(target))
 	}
-	return func(fr *vm.Frame, address unsafe.Pointer) {
-		store(address, convert(fr, []reflect.Value{evaluate(fr, fill, shadow)})[0])
+	return func(b builder, address unsafe.Pointer) {
+		store(address, convert(b.Frame, []reflect.Value{evaluate(b, fill, shadow)})[0])
 	}
 }
 
@@ -82,9 +94,9 @@ func (e extractor) allocated(literal *ast.CompositeLit, t types.Type) filler {
 }
 
 func behindPointer(shadow reflect.Type, fill filler) filler {
-	return func(fr *vm.Frame, address unsafe.Pointer) {
+	return func(b builder, address unsafe.Pointer) {
 		*(*unsafe.Pointer)(address) = vm.Allocate(shadow)
-		fill(fr, *(*unsafe.Pointer)(address))
+		fill(b, *(*unsafe.Pointer)(address))
 	}
 }
 
@@ -95,9 +107,9 @@ type part struct {
 }
 
 func combine(parts []part) filler {
-	return func(fr *vm.Frame, address unsafe.Pointer) {
+	return func(b builder, address unsafe.Pointer) {
 		for _, part := range parts {
-			if part.fill(fr, unsafe.Add(address, part.offset)); fr.Unwinding {
+			if part.fill(b, unsafe.Add(address, part.offset)); b.Unwinding {
 				return
 			}
 		}
@@ -144,8 +156,8 @@ func (e extractor) elements(elements []ast.Expr, t types.Type) (fill filler, len
 func (e extractor) slice(elements []ast.Expr, t types.Type) filler {
 	fill, length := e.elements(elements, t)
 	fill = behindPointer(reflect.ArrayOf(length, e.Types.Shadow(t)), fill)
-	return func(fr *vm.Frame, address unsafe.Pointer) {
-		fill(fr, address)
+	return func(b builder, address unsafe.Pointer) {
+		fill(b, address)
 		(*abi.Slice)(address).Len, (*abi.Slice)(address).Cap = length, length
 	}
 }
@@ -157,10 +169,10 @@ func (e extractor) entries(elements []ast.Expr, t *types.Map) filler {
 		pair := element.(*ast.KeyValueExpr)
 		keys, values = append(keys, e.filler(pair.Key, t.Key())), append(values, e.filler(pair.Value, t.Elem()))
 	}
-	return func(fr *vm.Frame, address unsafe.Pointer) {
-		made, update := m.Make()(fr, nil)[0], m.Update()
-		for i := 0; i < len(keys) && !fr.Unwinding; i++ {
-			update(fr, []reflect.Value{made, evaluate(fr, keys[i], m.Key), evaluate(fr, values[i], m.Element)})
+	return func(b builder, address unsafe.Pointer) {
+		made, update := m.Make()(b.Frame, nil)[0], m.Update()
+		for i := 0; i < len(keys) && !b.Unwinding; i++ {
+			update(b.Frame, []reflect.Value{made, evaluate(b, keys[i], m.Key), evaluate(b, values[i], m.Element)})
 		}
 		store(address, made)
 	}
@@ -181,14 +193,24 @@ func (e extractor) call(call *ast.CallExpr) filler {
 			fills[i] = combine(nil)
 		}
 	}
-	return func(fr *vm.Frame, address unsafe.Pointer) {
+	return calling(call.Pos(), fills, slices.Collect(function.Signature().Ins()), func(b builder, arguments []reflect.Value) []reflect.Value {
+		results, _ := function.Call(b.Frame, arguments)
+		return results
+	})
+}
+
+// calling returns a filler that evaluates arguments and stores the result of a call with them.
+func calling(position token.Pos, fills []filler, shadows []reflect.Type, call func(builder, []reflect.Value) []reflect.Value) filler {
+	return func(b builder, address unsafe.Pointer) {
 		arguments := make([]reflect.Value, len(fills))
 		for i, fill := range fills {
-			if arguments[i] = evaluate(fr, fill, function.Signature().In(i)); fr.Unwinding {
-				return
-			}
+			arguments[i] = evaluate(b, fill, shadows[i])
 		}
-		if results, ok := function.Call(fr, arguments); ok {
+		if b.Unwinding {
+			return
+		}
+		b.MoveTo(position)
+		if results := call(b, arguments); !b.Unwinding {
 			store(address, results[0])
 		}
 	}

@@ -14,41 +14,85 @@ import (
 	"gospark/interp/internal/vm"
 )
 
-// largeLiteral is the length of source from which a literal is worth building directly.
-const largeLiteral = 400
+// From these lengths of source a literal is worth building directly: one of plain data, and one with formulas.
+const largeLiteral, hugeLiteral = 400, 2000
 
-// extractLiterals replaces each large literal of plain data under root with a
-// call of a function that builds it. Pasted tables would otherwise cost several
-// SSA instructions and lines of lowered code for each value.
+// extractLiterals replaces each large literal under root with a call of a
+// function that builds it. Pasted tables would otherwise cost several SSA
+// instructions and lines of lowered code for each value.
 func (u *unit) extractLiterals(root ast.Node, info *types.Info) ast.Node {
 	return astutil.Apply(root, func(cursor *astutil.Cursor) bool {
-		literal, ok := cursor.Node().(*ast.CompositeLit)
-		if !ok || literal.End()-literal.Pos() < largeLiteral || takesAddress(cursor.Parent()) || !(extractor{u.Linker, info}).isData(literal) {
+		if unary, ok := cursor.Node().(*ast.UnaryExpr); ok {
+			unary.X = ast.Unparen(unary.X)
+		}
+		literal, _ := cursor.Node().(ast.Expr)
+		if !isLiteral(literal) || literal.End()-literal.Pos() < largeLiteral || takesAddress(cursor.Parent(), info.TypeOf(literal)) {
 			return true
 		}
-		cursor.Replace(u.callOfBuilder(literal, info))
+		e := extractor{Linker: u.Linker, info: info}
+		if !e.isData(literal) {
+			e.formulas = &formulas{uses: map[ast.Expr]formulaUse{}, shapes: map[string]int{}}
+			if literal.End()-literal.Pos() < hugeLiteral || !e.isElement(literal) {
+				return true
+			}
+		}
+		cursor.Replace(u.callOfBuilder(literal, e))
 		return false
 	}, nil)
 }
 
-// takesAddress reports whether a literal under parent may have to be addressable.
-func takesAddress(parent ast.Node) bool {
+// isLiteral recognises T{…} and &T{…}.
+func isLiteral(expression ast.Expr) bool {
+	_, ok := withoutAddress(expression).(*ast.CompositeLit)
+	return ok
+}
+
+func withoutAddress(expression ast.Expr) ast.Expr {
+	if unary, ok := expression.(*ast.UnaryExpr); ok && unary.Op == token.AND {
+		return unary.X
+	}
+	return expression
+}
+
+// takesAddress reports whether a literal of type t under parent may have to be addressable.
+func takesAddress(parent ast.Node, t types.Type) bool {
 	switch parent.(type) {
-	case *ast.UnaryExpr, *ast.ParenExpr, *ast.IndexExpr, *ast.SelectorExpr:
+	case *ast.UnaryExpr:
 		return true
+	case *ast.ParenExpr, *ast.IndexExpr, *ast.SelectorExpr:
+		switch t.Underlying().(type) {
+		case *types.Struct, *types.Array:
+			return true
+		}
 	}
 	return false
 }
 
-func (u *unit) callOfBuilder(literal *ast.CompositeLit, info *types.Info) ast.Expr {
-	t := info.TypeOf(literal)
-	results := types.NewTuple(types.NewParam(token.NoPos, u.hidden, "", t))
-	fn := types.NewFunc(token.NoPos, u.hidden, fmt.Sprint("literal ", literal.Pos()), types.NewSignatureType(nil, nil, nil, nil, results, false))
-	shadow, fill := u.Types.Shadow(t), extractor{u.Linker, info}.filler(literal, t)
-	u.natives[fn] = func(fr *vm.Frame, _ []reflect.Value) []reflect.Value {
-		return []reflect.Value{evaluate(fr, fill, shadow)}
+func (u *unit) callOfBuilder(literal ast.Expr, e extractor) ast.Expr {
+	t, position := e.info.TypeOf(literal), literal.Pos()
+	shadow, fill := u.Types.Shadow(t), e.filler(literal, t)
+	var functions []ast.Expr
+	var parameters []*types.Var
+	if e.formulas != nil {
+		for _, model := range e.formulas.models {
+			function := e.functionOf(model)
+			functions, parameters = append(functions, function), append(parameters, e.parameter(e.info.TypeOf(function)))
+		}
 	}
-	return gotypes.Call(info, fn, literal.Pos())
+	fn := types.NewFunc(token.NoPos, u.hidden, fmt.Sprint("literal ", position), e.returning(t, parameters))
+	u.natives[fn] = func(fr *vm.Frame, arguments []reflect.Value) []reflect.Value {
+		return []reflect.Value{evaluate(builder{fr, arguments}, fill, shadow)}
+	}
+	return gotypes.Call(e.info, fn, position, functions...)
+}
+
+func (e extractor) parameter(t types.Type) *types.Var {
+	return types.NewParam(token.NoPos, e.hidden, "value", t)
+}
+
+func (e extractor) returning(result types.Type, parameters []*types.Var) *types.Signature {
+	results := types.NewTuple(types.NewParam(token.NoPos, e.hidden, "", result))
+	return types.NewSignatureType(nil, nil, nil, types.NewTuple(parameters...), results, false)
 }
 
 // extractor recognises and builds plain data: constants, variables that outlive
@@ -56,6 +100,16 @@ func (u *unit) callOfBuilder(literal *ast.CompositeLit, info *types.Info) ast.Ex
 type extractor struct {
 	*Linker
 	info *types.Info
+	// formulas is nil for a literal that is all plain data.
+	formulas *formulas
+}
+
+// isElement is isData, but takes what it can of the rest as formulas.
+func (e extractor) isElement(expression ast.Expr) bool {
+	if literal, ok := withoutAddress(expression).(*ast.CompositeLit); ok {
+		return e.hasElements(literal, e.isElement)
+	}
+	return e.isData(expression) || e.addFormula(expression)
 }
 
 func (e extractor) isData(expression ast.Expr) bool {
@@ -65,7 +119,7 @@ func (e extractor) isData(expression ast.Expr) bool {
 	}
 	switch expression := expression.(type) {
 	case *ast.CompositeLit:
-		return e.hasDataElements(expression)
+		return e.hasElements(expression, e.isData)
 	case *ast.UnaryExpr:
 		if _, ok := expression.X.(*ast.CompositeLit); ok {
 			return e.isData(expression.X)
@@ -83,17 +137,17 @@ func all(expressions []ast.Expr, accept func(ast.Expr) bool) bool {
 	return !slices.ContainsFunc(expressions, func(expression ast.Expr) bool { return !accept(expression) })
 }
 
-func (e extractor) hasDataElements(literal *ast.CompositeLit) bool {
+func (e extractor) hasElements(literal *ast.CompositeLit, accept func(ast.Expr) bool) bool {
 	structure, isStruct := gotypes.LiteralType(e.info.TypeOf(literal)).(*types.Struct)
 	return all(literal.Elts, func(element ast.Expr) bool {
 		pair, isPair := element.(*ast.KeyValueExpr)
 		switch {
 		case !isPair:
-			return e.isData(element)
+			return accept(element)
 		case isStruct:
-			return fieldIndex(structure, pair.Key) >= 0 && e.isData(pair.Value)
+			return fieldIndex(structure, pair.Key) >= 0 && accept(pair.Value)
 		}
-		return e.isData(pair.Key) && e.isData(pair.Value)
+		return accept(pair.Key) && accept(pair.Value)
 	})
 }
 

@@ -48,7 +48,7 @@ func Lower(fn *ssa.Function, types *reify.Types, linker Linker) (*vm.Body, error
 		Run:       abi.Implementation(abi.Box(machine.Symbols("main")["main"]["F"])),
 		Results:   types.Shadows(fn.Signature.Results()),
 		HasDefers: fn.Recover != nil,
-		IsWrapper: IsWrapper(fn),
+		IsWrapper: IsWrapper(fn) || fn.Parent() != nil && !fn.Pos().IsValid(),
 	}, nil
 }
 

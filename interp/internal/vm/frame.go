@@ -59,6 +59,9 @@ func (op Op) Bind(position token.Pos, parameters, results []reflect.Type) reflec
 	})
 }
 
+// MoveTo sets the place that traces give for the frame.
+func (fr *Frame) MoveTo(position token.Pos) { fr.position = position }
+
 func zeroValues(types []reflect.Type) []reflect.Value {
 	zeros := make([]reflect.Value, len(types))
 	for i, t := range types {
@@ -75,7 +78,7 @@ type Body struct {
 	// Results are the shadow types of the results.
 	Results   []reflect.Type
 	HasDefers bool
-	// IsWrapper marks a method wrapper, which recover and traces see through.
+	// IsWrapper marks a method wrapper or a formula of a literal, which recover and traces see through.
 	IsWrapper bool
 }
 

@@ -119,6 +119,11 @@ func (c *Closure) funcValue() unsafe.Pointer {
 	return abi.Box(reflect.MakeFunc(c.Function.signature, c.callFromCompiled))
 }
 
+// Call calls the closure from a frame, which unwinds if that fails.
+func (c *Closure) Call(fr *Frame, arguments []reflect.Value) []reflect.Value {
+	return c.call(fr, arguments, nil)
+}
+
 func (c *Closure) call(fr *Frame, arguments []reflect.Value, recoverable *Failure) []reflect.Value {
 	if c.Function.op != nil {
 		return c.Function.op(fr, arguments)
