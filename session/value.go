@@ -9,13 +9,12 @@ import (
 
 	"gospark/engine"
 	"gospark/engine/host"
+	"gospark/interp"
 )
 
 const (
 	shownElements = 1000
 	shownBytes    = 1 << 20
-	// cycleDepth is deeper than data goes, unless it contains itself.
-	cycleDepth = 200
 )
 
 // display renders a last expression's values. That runs the user's String
@@ -62,7 +61,7 @@ func formatValue(v reflect.Value) string {
 	if isOpaque(v) {
 		return fmt.Sprintf("<%s>", v.Type())
 	}
-	if containsItself(v, 0) {
+	if interp.ContainsItself(v.Interface()) {
 		return fmt.Sprintf("<%s that contains itself>", v.Type())
 	}
 	return fmt.Sprintf("%v", v.Interface())
@@ -87,35 +86,6 @@ func formatsItself(v reflect.Value) bool {
 	switch v.Interface().(type) {
 	case fmt.Stringer, fmt.Formatter, error:
 		return true
-	}
-	return false
-}
-
-// containsItself follows what fmt follows: not pointers below the top.
-func containsItself(v reflect.Value, depth int) bool {
-	if depth > cycleDepth {
-		return true
-	}
-	if !v.IsValid() || v.Kind() != reflect.Interface && formatsItself(v) {
-		return false
-	}
-	switch v.Kind() {
-	case reflect.Pointer:
-		return depth == 0 && containsItself(v.Elem(), 1)
-	case reflect.Interface:
-		return containsItself(v.Elem(), depth+1)
-	case reflect.Struct:
-		for i := range v.NumField() {
-			if containsItself(v.Field(i), depth+1) {
-				return true
-			}
-		}
-	case reflect.Slice, reflect.Array, reflect.Map:
-		for _, element := range v.Seq2() {
-			if containsItself(element, depth+1) {
-				return true
-			}
-		}
 	}
 	return false
 }

@@ -9,6 +9,7 @@ import (
 	"go/types"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -164,13 +165,21 @@ func (l *Linker) instance(fn *types.Func, arguments []types.Type, signature refl
 	if fn.FullName() == "cmp.Compare" {
 		function = l.machine.Native(signature, vm.Compare)
 	} else if d.source.Decl == nil && !gotypes.IsGeneric(fn) {
-		function = l.compiled(fn, signature)
+		if function = l.compiled(fn, signature); function != nil && isPrinter(fn) {
+			function.GuardPrinting(strings.HasSuffix(fn.Name(), "f"))
+		}
 	}
 	if function == nil {
 		function = l.machine.Interpreted(signature, l.loader(d, arguments, nil))
 	}
 	d.instances.Set(key, function)
 	return function
+}
+
+// isPrinter recognises the functions of fmt and log that format their arguments.
+func isPrinter(fn *types.Func) bool {
+	path := fn.Pkg().Path()
+	return (path == "fmt" || path == "log") && fn.Signature().Variadic() && !strings.Contains(strings.ToLower(fn.Name()), "scan")
 }
 
 // compiled returns a library function that is in this binary, or nil.

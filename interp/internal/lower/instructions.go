@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"reflect"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -243,7 +244,19 @@ func (p *printer) makeInterface(v *ssa.MakeInterface) {
 	}
 }
 
+// isReceiverCheck recognises the assertion with which go/ssa checks that a method value's interface is not nil.
+func isReceiverCheck(v *ssa.TypeAssert) bool {
+	return !v.CommaOk && len(*v.Referrers()) == 0 && slices.ContainsFunc(v.Block().Instrs, func(other ssa.Instruction) bool {
+		closure, ok := other.(*ssa.MakeClosure)
+		return ok && IsWrapper(closure.Fn.(*ssa.Function)) && closure.Bindings[0] == v.X && (closure.Pos() == v.Pos() || !v.Pos().IsValid())
+	})
+}
+
 func (p *printer) assert(v *ssa.TypeAssert) {
+	if isReceiverCheck(v) {
+		p.try(nil, vm.CheckInterface, p.inputs(v.X)...)
+		return
+	}
 	op := vm.Assertion{
 		From: p.types.Interface(v.X.Type()), To: p.types.Real(v.AssertedType),
 		Shadow: p.types.Shadow(v.AssertedType), CommaOk: v.CommaOk,

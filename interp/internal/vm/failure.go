@@ -49,6 +49,9 @@ func (f *Failure) Error() string {
 	case Exited:
 		return fmt.Sprint("exit status ", f.ExitCode)
 	}
+	if ContainsItself(f.Value) {
+		return fmt.Sprintf("<%T that contains itself>", f.Value)
+	}
 	return fmt.Sprint(f.Value)
 }
 

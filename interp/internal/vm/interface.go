@@ -76,6 +76,14 @@ func ChangeInterface(from, to InterfaceType) Op {
 	}
 }
 
+// CheckInterface fails as taking a method from a nil interface does.
+func CheckInterface(_ *Frame, arguments []reflect.Value) []reflect.Value {
+	if interfaceOf(arguments[0]).Tab == nil {
+		panic(errNilDereference)
+	}
+	return nil
+}
+
 // Assertion is a type assertion.
 type Assertion struct {
 	From InterfaceType

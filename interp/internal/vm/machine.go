@@ -51,6 +51,9 @@ type group struct {
 	stopped   chan struct{}
 	// foreignFailure is the latest failure of a callback on a goroutine of compiled code.
 	foreignFailure atomic.Pointer[Failure]
+	// threads counts those that have not ended, and lostMain says that main called runtime.Goexit.
+	threads  atomic.Int64
+	lostMain atomic.Bool
 	activity
 }
 
@@ -104,6 +107,10 @@ func (g *group) run(ctx context.Context, body func(*Frame)) *Failure {
 	returned := false
 	go g.newThread().run(func(fr *Frame) { body(fr); returned = true }, func(failure *Failure) {
 		if failure == nil && !returned {
+			if g.isProgram {
+				g.lostMain.Store(true)
+				return
+			}
 			failure = &Failure{Kind: Fatal, Value: "runtime.Goexit was called outside a goroutine of its own"}
 		}
 		ended <- failure
@@ -154,6 +161,7 @@ type thread struct {
 // newThread returns a thread that must then be run.
 func (g *group) newThread() *thread {
 	g.wake()
+	g.threads.Add(1)
 	return &thread{group: g}
 }
 
@@ -179,6 +187,9 @@ func (t *thread) run(body func(*Frame), ended func(*Failure)) {
 		detach()
 		ended(cmp.Or(t.doomed, root.failure))
 		t.group.rest()
+		if t.group.threads.Add(-1) == 0 && t.group.lostMain.Load() {
+			t.group.stop(&Failure{Kind: Fatal, Value: "no goroutines (main called runtime.Goexit) - deadlock!"})
+		}
 	}()
 	root.protect(func() { body(root) })
 }
