@@ -138,7 +138,7 @@ func (u *Unit) checkStep(decls []ast.Decl, declaring map[string]bool, config typ
 		problem := err.(types.Error) //nolint:errorlint // go/types passes it unwrapped.
 		isUnused := problem.Soft && strings.Contains(problem.Msg, "declared and not used")
 		if !isUnused && !isContinuation(problem) {
-			u.Problems = append(u.Problems, Problem{problem.Pos, problem.Msg})
+			u.Problems = append(u.Problems, Problem{problem.Pos, problem.Msg + u.session.hiddenPackage(problem.Msg)})
 		}
 	}
 	file := *u.syntax.Statements

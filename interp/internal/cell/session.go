@@ -1,10 +1,12 @@
 package cell
 
 import (
+	"fmt"
 	"go/token"
 	"go/types"
 	"maps"
 	"slices"
+	"strings"
 
 	"gospark/interp/internal/library"
 )
@@ -61,6 +63,20 @@ func (s *Session) Variables() (variables []*types.Var) {
 		}
 	}
 	return variables
+}
+
+// hiddenPackage adds to a message such as "time.Now undefined" that an earlier cell's name hides the package.
+func (s *Session) hiddenPackage(message string) string {
+	selection, _, isUndefined := strings.Cut(message, " undefined (type ")
+	name, member, _ := strings.Cut(selection, ".")
+	if !isUndefined || s.names[name] == nil {
+		return ""
+	}
+	hidden, err := s.library.Import(library.PathOf(name))
+	if err != nil || hidden.Scope().Lookup(member) == nil {
+		return ""
+	}
+	return fmt.Sprintf("; your %s hides the package, and `import %q` brings it back", name, hidden.Path())
 }
 
 // api returns the scope of the engine's predeclared names.

@@ -82,7 +82,8 @@ func (e extractor) shapeOf(root ast.Expr) (shape string, constants []ast.Expr, o
 		case *ast.KeyValueExpr:
 			keys = append(keys, node.Key)
 		case *ast.FuncLit:
-			ok = false
+			fmt.Fprint(&text, node.Pos())
+			return false
 		}
 		ok = ok && len(keys) <= maxConstants
 		return ok

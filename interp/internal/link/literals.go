@@ -22,8 +22,11 @@ const largeLiteral, hugeLiteral = 400, 2000
 // instructions and lines of lowered code for each value.
 func (u *unit) extractLiterals(root ast.Node, info *types.Info) ast.Node {
 	return astutil.Apply(root, func(cursor *astutil.Cursor) bool {
-		if unary, ok := cursor.Node().(*ast.UnaryExpr); ok {
-			unary.X = ast.Unparen(unary.X)
+		switch node := cursor.Node().(type) {
+		case *ast.UnaryExpr:
+			node.X = ast.Unparen(node.X)
+		case *ast.CallExpr:
+			gatherArguments(node, info)
 		}
 		literal, _ := cursor.Node().(ast.Expr)
 		if !isLiteral(literal) || literal.End()-literal.Pos() < largeLiteral || takesAddress(cursor.Parent(), info.TypeOf(literal)) {
@@ -39,6 +42,24 @@ func (u *unit) extractLiterals(root ast.Node, info *types.Info) ast.Node {
 		cursor.Replace(u.callOfBuilder(literal, e))
 		return false
 	}, nil)
+}
+
+// manyArguments is the number from which variadic arguments are treated as a literal.
+const manyArguments = 50
+
+// gatherArguments turns a long f(a, b, …) into f([]T{a, b, …}...).
+func gatherArguments(call *ast.CallExpr, info *types.Info) {
+	if len(call.Args) < manyArguments {
+		return
+	}
+	signature, ok := info.TypeOf(call.Fun).Underlying().(*types.Signature)
+	if !ok || !signature.Variadic() || len(call.Args)-signature.Params().Len() < manyArguments {
+		return
+	}
+	fixed := signature.Params().Len() - 1
+	literal := &ast.CompositeLit{Lbrace: call.Args[fixed].Pos(), Elts: call.Args[fixed:], Rbrace: call.Rparen}
+	info.Types[literal] = types.TypeAndValue{Type: signature.Params().At(fixed).Type()}
+	call.Args, call.Ellipsis = append(call.Args[:fixed:fixed], literal), call.Rparen
 }
 
 // isLiteral recognises T{…} and &T{…}.
