@@ -53,9 +53,18 @@ func asColumns(xs []any) []expr.Expr { return mapSlice(spread(xs), asColumn) }
 
 func asValues(xs []any) []expr.Expr { return mapSlice(spread(xs), asValue) }
 
-// columnList reads the arguments of a method that takes only columns and their names.
+// given leaves out the nils at the end of optional arguments, which stand for their defaults.
+func given(optional []any) []any {
+	for len(optional) > 0 && optional[len(optional)-1] == nil {
+		optional = optional[:len(optional)-1]
+	}
+	return optional
+}
+
+// columnList reads the arguments of a method that takes only columns, their names, and slices of those.
 func columnList(method string, xs []any) []expr.Expr {
-	return mapSlice(spread(xs), func(x any) expr.Expr {
+	lists := mapSlice(xs, func(x any) []any { return spread([]any{x}) })
+	return mapSlice(slices.Concat(lists...), func(x any) expr.Expr {
 		switch x.(type) {
 		case string, Column:
 			return asColumn(x)

@@ -29,6 +29,9 @@ func (df DataFrame) CreateTempView(name string) { df.createView(name, false, fal
 // CreateOrReplaceTempView lets this session's SQL read the DataFrame by name.
 func (df DataFrame) CreateOrReplaceTempView(name string) { df.createView(name, true, false) }
 
+// RegisterTempTable is the old name of CreateOrReplaceTempView.
+func (df DataFrame) RegisterTempTable(name string) { df.CreateOrReplaceTempView(name) }
+
 // CreateGlobalTempView lets every session's SQL read the DataFrame as global_temp.name. A name that is taken is an error.
 func (df DataFrame) CreateGlobalTempView(name string) { df.createView(name, false, true) }
 
@@ -74,6 +77,13 @@ func (c Catalog) names(command logical.Command) []NameInfo {
 // CurrentCatalog is always "spark_catalog".
 func (c Catalog) CurrentCatalog() string { return "spark_catalog" }
 
+// SetCurrentCatalog fails unless name is "spark_catalog".
+func (c Catalog) SetCurrentCatalog(name string) {
+	if !strings.EqualFold(name, c.CurrentCatalog()) {
+		panic(sqlerr.New("CATALOG_NOT_FOUND", "The catalog `%s` cannot be found.", name))
+	}
+}
+
 // ListCatalogs lists the only catalog.
 func (c Catalog) ListCatalogs() []NameInfo { return []NameInfo{{c.CurrentCatalog()}} }
 
@@ -93,6 +103,14 @@ func (c Catalog) ListDatabases(pattern ...string) []NameInfo {
 // DatabaseExists reports whether there is a database with that name.
 func (c Catalog) DatabaseExists(name string) bool {
 	return slices.Contains(c.ListDatabases(), NameInfo{strings.ToLower(name)})
+}
+
+// GetDatabase describes a database. One that does not exist is an error.
+func (c Catalog) GetDatabase(name string) NameInfo {
+	if !c.DatabaseExists(name) {
+		panic(sqlerr.New("SCHEMA_NOT_FOUND", "The schema `%s` cannot be found.", name))
+	}
+	return NameInfo{strings.ToLower(name)}
 }
 
 // ListTables lists the temporary views. A database ("global_temp" adds the global views) and a pattern may be given.
@@ -116,9 +134,10 @@ func (c Catalog) findTable(name []string) (TableInfo, bool) {
 	return TableInfo{}, false
 }
 
-// TableExists reports whether there is a view with that name.
-func (c Catalog) TableExists(name string) bool {
-	_, exists := c.findTable(tableName(name))
+// TableExists reports whether there is a view with that name. Its database may follow.
+func (c Catalog) TableExists(name string, database ...string) bool {
+	checkCount("TableExists", len(database), 1)
+	_, exists := c.findTable(slices.Concat(database, tableName(name)))
 	return exists
 }
 
@@ -148,6 +167,14 @@ func (c Catalog) FunctionExists(name string) bool {
 	return slices.Contains(c.ListFunctions(), NameInfo{strings.ToLower(name)})
 }
 
+// GetFunction describes a SQL function. One that does not exist is an error.
+func (c Catalog) GetFunction(name string) NameInfo {
+	if !c.FunctionExists(name) {
+		panic(sqlerr.New("UNRESOLVED_ROUTINE", "Cannot resolve the function `%s`.", name))
+	}
+	return NameInfo{strings.ToLower(name)}
+}
+
 func (c Catalog) drop(name ...string) bool {
 	_, existed := c.findTable(name)
 	c.session.command(&logical.DropView{Name: name, IfExists: true})
@@ -160,8 +187,11 @@ func (c Catalog) DropTempView(name string) bool { return c.drop(name) }
 // DropGlobalTempView drops a global view and its cache, and reports whether there was one.
 func (c Catalog) DropGlobalTempView(name string) bool { return c.drop("global_temp", name) }
 
-// CacheTable keeps a view's rows in memory from its next use on.
-func (c Catalog) CacheTable(name string) {
+// CacheTable keeps a view's rows in memory from its next use on, at any StorageLevel but NotPersisted.
+func (c Catalog) CacheTable(name string, level ...StorageLevel) {
+	if optional("CacheTable", level, OffHeap) == NotPersisted {
+		return
+	}
 	c.session.command(&logical.CacheTable{Name: tableName(name), Lazy: true})
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"gospark/engine/internal/closure"
 	"gospark/plans/expr"
+	"gospark/plans/sqlerr"
 	"gospark/plans/types"
 )
 
@@ -61,11 +62,15 @@ func (df DataFrame) filterRows(test any) DataFrame {
 
 func (df DataFrame) mapRows(f any) DataFrame {
 	source, result := df.overRows("MapElements", f)
-	mapped := source.Select(result.Alias("value"))
-	if mapped.fields()[0].DataType.Kind() == types.Struct {
-		return mapped.Select("value.*")
+	return source.Select(result.Alias("value")).spreadStruct()
+}
+
+// spreadStruct makes columns of the fields of the only column, "value", if that is a struct.
+func (df DataFrame) spreadStruct() DataFrame {
+	if df.fields()[0].DataType.Kind() == types.Struct {
+		return df.Select("value.*")
 	}
-	return mapped
+	return df
 }
 
 func isFunc(x any) bool { return reflect.ValueOf(x).Kind() == reflect.Func }
@@ -75,3 +80,30 @@ func (ds Dataset[T]) Map[U any](f func(T) U) Dataset[U] { return Dataset[U]{ds.m
 
 // Map gives a Dataset of f's result for each row.
 func (df DataFrame) Map[U any](f func(Row) U) Dataset[U] { return Dataset[U]{df.mapRows(f)} }
+
+func (df DataFrame) flatMapRows(f any) DataFrame {
+	source, results := df.overRows("MapElements", f)
+	return source.Select(Explode(results).Alias("value")).spreadStruct()
+}
+
+// FlatMap gives a Dataset of all the values that f returns for each row.
+func (ds Dataset[T]) FlatMap[U any](f func(T) []U) Dataset[U] { return Dataset[U]{ds.flatMapRows(f)} }
+
+// FlatMap gives a Dataset of all the values that f returns for each row.
+func (df DataFrame) FlatMap[U any](f func(Row) []U) Dataset[U] { return Dataset[U]{df.flatMapRows(f)} }
+
+// Reduce combines the rows with f, in order, on the caller's goroutine. An empty Dataset is an error.
+func (ds Dataset[T]) Reduce(f func(T, T) T) (result T) {
+	empty := true
+	for row := range ds.ToLocalIterator() {
+		if empty {
+			result, empty = row, false
+		} else {
+			result = f(result, row)
+		}
+	}
+	if empty {
+		panic(sqlerr.New("NO_SUCH_ELEMENT", "Reduce needs at least one row: the Dataset is empty."))
+	}
+	return result
+}

@@ -170,19 +170,22 @@ func (c Column) DropFields(names ...any) Column {
 }
 
 // Alias names the column. A generator such as Explode takes a name for each column that it gives.
-func (c Column) Alias(name string, more ...string) Column {
-	child := expr.Unalias(c.expression())
-	if len(more) > 0 {
-		return Column{&expr.MultiAlias{Child: child, Names: append([]string{name}, more...)}}
+func (c Column) Alias(names ...any) Column {
+	child, list := expr.Unalias(c.expression()), stringList("Alias", names)
+	switch len(list) {
+	case 0:
+		panic(invalidArgument("Alias needs a name."))
+	case 1:
+		return Column{&expr.Alias{Child: child, Name: list[0]}}
 	}
-	return Column{&expr.Alias{Child: child, Name: name}}
+	return Column{&expr.MultiAlias{Child: child, Names: list}}
 }
 
 // As is Alias.
-func (c Column) As(name string, more ...string) Column { return c.Alias(name, more...) }
+func (c Column) As(names ...any) Column { return c.Alias(names...) }
 
 // Name is Alias.
-func (c Column) Name(name string, more ...string) Column { return c.Alias(name, more...) }
+func (c Column) Name(names ...any) Column { return c.Alias(names...) }
 
 // Cast converts c to a DataType, or to one named in DDL such as "decimal(9,2)". A value that does not convert is an error.
 func (c Column) Cast(to any) Column {

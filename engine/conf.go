@@ -45,6 +45,9 @@ func (b *SessionBuilder) GetOrCreate() *SparkSession {
 	return session
 }
 
+// GetActiveSession returns the process's session, or nil if there is none yet.
+func GetActiveSession() *SparkSession { return activeSession.Load() }
+
 // settingText writes the value of a setting or an option.
 func settingText(method string, value any) string {
 	switch v := reflect.ValueOf(value); {

@@ -111,7 +111,9 @@ func (s *SparkSession) createFromArrow(records any, names []string, given *Struc
 
 // LocalCheckpoint runs the query, and returns its rows as a DataFrame that no longer depends on it.
 // That cuts a plan that has grown in a loop. The rows stay on the Go heap until the result is unreachable.
-func (df DataFrame) LocalCheckpoint() DataFrame {
+// Spark's eager and storageLevel arguments change nothing.
+func (df DataFrame) LocalCheckpoint(eagerAndLevel ...any) DataFrame {
+	checkCount("LocalCheckpoint", len(eagerAndLevel), 2)
 	schema := df.checked().schema
 	builder := column.NewBuilder(schema)
 	df.run("localCheckpoint", func(batch *column.Batch) error {
@@ -120,6 +122,14 @@ func (df DataFrame) LocalCheckpoint() DataFrame {
 	})
 	return df.SparkSession().fromColumns(schema, builder.Vector())
 }
+
+// Checkpoint is LocalCheckpoint: with one process, a copy on disk would outlive nothing.
+func (df DataFrame) Checkpoint(eager ...bool) DataFrame {
+	return df.LocalCheckpoint(optional("Checkpoint", eager, true))
+}
+
+// EmptyDataFrame has no columns and no rows.
+func (s *SparkSession) EmptyDataFrame() DataFrame { return s.newDataFrame(&logical.LocalRelation{}) }
 
 // ToJSON gives each row as a JSON object.
 func (df DataFrame) ToJSON() Dataset[string] {

@@ -113,6 +113,19 @@ func (df DataFrame) SameSemantics(other dataFrameOrDataset) bool {
 	return df.engine().SameSemantics(df.plan(), frameOf(other).checked().frame)
 }
 
+// SemanticHash is equal for DataFrames that have SameSemantics, and may be for others.
+func (df DataFrame) SemanticHash() int { return int(logical.ResultHash(df.checked().frame.Analyzed)) }
+
+// IsLocal reports whether the rows are at hand without a job, as those of VALUES and of commands are.
+func (df DataFrame) IsLocal() bool {
+	plan := df.checked().frame.Analyzed
+	for frame, ok := plan.(*logical.Frame); ok; frame, ok = plan.(*logical.Frame) {
+		plan = frame.Child
+	}
+	_, local := plan.(*logical.LocalRelation)
+	return local
+}
+
 // InputFiles lists the files that the DataFrame reads.
 func (df DataFrame) InputFiles() []string { return df.engine().InputFiles(df.plan()) }
 

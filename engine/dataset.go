@@ -106,7 +106,7 @@ func (ds Dataset[T]) Where[C Column | string | func(T) bool](condition C) Datase
 }
 
 // RandomSplit deals each row to one of several Datasets, at random in proportion to weights. A seed may follow.
-func (ds Dataset[T]) RandomSplit(weights []float64, seed ...int) []Dataset[T] {
+func (ds Dataset[T]) RandomSplit(weights []float64, seed ...any) []Dataset[T] {
 	var splits []Dataset[T]
 	for _, split := range ds.DataFrame.RandomSplit(weights, seed...) {
 		splits = append(splits, Dataset[T]{split})

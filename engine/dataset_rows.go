@@ -83,8 +83,18 @@ func (ds Dataset[T]) Unpersist(blocking ...bool) Dataset[T] {
 }
 
 // LocalCheckpoint runs the query, and returns its rows as a Dataset that no longer depends on it.
-func (ds Dataset[T]) LocalCheckpoint() Dataset[T] {
-	return Dataset[T]{ds.DataFrame.LocalCheckpoint()}
+func (ds Dataset[T]) LocalCheckpoint(eagerAndLevel ...any) Dataset[T] {
+	return Dataset[T]{ds.DataFrame.LocalCheckpoint(eagerAndLevel...)}
+}
+
+// Checkpoint is LocalCheckpoint.
+func (ds Dataset[T]) Checkpoint(eager ...bool) Dataset[T] {
+	return Dataset[T]{ds.DataFrame.Checkpoint(eager...)}
+}
+
+// Observe gives an Observation its aggregates, as DataFrame.Observe does.
+func (ds Dataset[T]) Observe(observation any, aggregates ...any) Dataset[T] {
+	return Dataset[T]{ds.DataFrame.Observe(observation, aggregates...)}
 }
 
 // UnionByName appends the rows of other, matching columns by name.

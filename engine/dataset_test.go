@@ -96,7 +96,7 @@ func TestValuesComeBackAsTheyWent(t *testing.T) {
 	for name, route := range map[string]func() Dataset[everything]{
 		"direct":     func() Dataset[everything] { return ds },
 		"cache":      func() Dataset[everything] { return ds.Limit(len(rows)).Cache() },
-		"checkpoint": ds.LocalCheckpoint,
+		"checkpoint": func() Dataset[everything] { return ds.LocalCheckpoint() },
 		"rows": func() Dataset[everything] {
 			return spark.CreateDataFrame(ds.ToDF().Collect(), ds.Schema()).As[everything]()
 		},

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"gospark/engine/internal/aggregate"
 	"gospark/plans/expr"
 	"gospark/plans/parser"
 )
@@ -49,14 +50,10 @@ func DescNullsLast(column any) Column { return Column{asColumn(column)}.DescNull
 func Count(column any) Column { return call("count", asColumn(column)) }
 
 // CountDistinct counts the distinct combinations of the columns in a group, leaving out those with a NULL.
-func CountDistinct(columns ...any) Column {
-	return Column{&expr.FunctionCall{Name: "count", Args: asColumns(columns), Distinct: true}}
-}
+func CountDistinct(columns ...any) Column { return distinct(CallFunction("count", columns...)) }
 
 // SumDistinct adds up the distinct values of a column in a group.
-func SumDistinct(column any) Column {
-	return Column{&expr.FunctionCall{Name: "sum", Args: []expr.Expr{asColumn(column)}, Distinct: true}}
-}
+func SumDistinct(column any) Column { return distinct(Sum(column)) }
 
 // First is a column's first value in a group or, if true follows, its first that is not NULL.
 func First(column any, ignoreNulls ...bool) Column {
@@ -73,3 +70,41 @@ func Last(column any, ignoreNulls ...bool) Column {
 func TimeWindow(timeColumn any, duration string, slideAndStart ...string) Column {
 	return Column{asColumn(timeColumn)}.apply("window", append([]any{duration}, spread([]any{slideAndStart})...)...)
 }
+
+// NthValue is a column's value in the frame's row at offset, from 1. If true follows, rows where it is NULL do not count.
+func NthValue(column, offset any, ignoreNulls ...bool) Column {
+	args := []expr.Expr{asColumn(column), asValue(offset)}
+	return Column{&expr.FunctionCall{Name: "nth_value", Args: args, IgnoreNulls: optional("NthValue", ignoreNulls, false)}}
+}
+
+// UnixTimestamp counts the seconds since 1970 to a column's timestamp, date or text; by default, to now. The text's format may follow.
+func UnixTimestamp(columnAndFormat ...any) Column {
+	if len(columnAndFormat) == 0 {
+		return call("unix_timestamp")
+	}
+	return Column{asColumn(columnAndFormat[0])}.apply("unix_timestamp", given(columnAndFormat[1:])...)
+}
+
+// Product multiplies the values of a column in a group, as doubles.
+func Product(column any) Column {
+	return Column{&expr.FunctionCall{Name: "product", Function: aggregate.Product(), Args: []expr.Expr{asColumn(column)}}}
+}
+
+// ListaggDistinct joins the distinct values of a column in a group. A delimiter may follow.
+func ListaggDistinct(column any, delimiter ...any) Column {
+	return distinct(Listagg(column, delimiter...))
+}
+
+// StringAggDistinct is ListaggDistinct.
+func StringAggDistinct(column any, delimiter ...any) Column {
+	return distinct(StringAgg(column, delimiter...))
+}
+
+func distinct(aggregation Column) Column {
+	changed := *aggregation.node.(*expr.FunctionCall)
+	changed.Distinct = true
+	return Column{&changed}
+}
+
+// CallUDF is CallFunction.
+func CallUDF(name string, columns ...any) Column { return CallFunction(name, columns...) }

@@ -31,13 +31,13 @@ func AddMonths(start, months any) Column {
 // AESDecrypt undoes aes_encrypt.
 // It is SQL's aes_decrypt(input, key[, mode[, padding[, aad]]]).
 func AESDecrypt(input, key any, optional ...any) Column {
-	return call("aes_decrypt", append([]expr.Expr{asColumn(input), asColumn(key)}, asColumns(optional)...)...)
+	return call("aes_decrypt", append([]expr.Expr{asColumn(input), asColumn(key)}, asColumns(given(optional))...)...)
 }
 
 // AESEncrypt encrypts with AES in the mode GCM, which is the default, CBC or ECB.
 // It is SQL's aes_encrypt(input, key[, mode[, padding[, iv[, aad]]]]).
 func AESEncrypt(input, key any, optional ...any) Column {
-	return call("aes_encrypt", append([]expr.Expr{asColumn(input), asColumn(key)}, asColumns(optional)...)...)
+	return call("aes_encrypt", append([]expr.Expr{asColumn(input), asColumn(key)}, asColumns(given(optional))...)...)
 }
 
 // Any returns whether col is true in some row.
@@ -49,19 +49,19 @@ func Any(col any) Column {
 // AnyValue returns the first value of col.
 // It is SQL's any_value(col[, ignoreNulls]).
 func AnyValue(col any, ignoreNulls ...any) Column {
-	return call("any_value", append([]expr.Expr{asColumn(col)}, asValues(ignoreNulls)...)...)
+	return call("any_value", append([]expr.Expr{asColumn(col)}, asValues(given(ignoreNulls))...)...)
 }
 
 // ApproxCountDistinct returns the number of distinct values of col, exactly.
 // It is SQL's approx_count_distinct(col[, rsd]).
 func ApproxCountDistinct(col any, rsd ...any) Column {
-	return call("approx_count_distinct", append([]expr.Expr{asColumn(col)}, asValues(rsd)...)...)
+	return call("approx_count_distinct", append([]expr.Expr{asColumn(col)}, asValues(given(rsd))...)...)
 }
 
 // ApproxPercentile returns the least value of col that reaches the percentile, exactly, or an array of them.
 // It is SQL's approx_percentile(col, percentage[, accuracy]).
 func ApproxPercentile(col, percentage any, accuracy ...any) Column {
-	return call("approx_percentile", append([]expr.Expr{asColumn(col), asValue(percentage)}, asValues(accuracy)...)...)
+	return call("approx_percentile", append([]expr.Expr{asColumn(col), asValue(percentage)}, asValues(given(accuracy))...)...)
 }
 
 // Array makes an array of its arguments.
@@ -121,7 +121,7 @@ func ArrayIntersect(left, right any) Column {
 // ArrayJoin joins an array's strings, and leaves NULL out unless it has a replacement.
 // It is SQL's array_join(col, separator[, replacement]).
 func ArrayJoin(col, separator any, replacement ...any) Column {
-	return call("array_join", append([]expr.Expr{asColumn(col), asValue(separator)}, asValues(replacement)...)...)
+	return call("array_join", append([]expr.Expr{asColumn(col), asValue(separator)}, asValues(given(replacement))...)...)
 }
 
 // ArrayMax returns an array's greatest element.
@@ -157,7 +157,7 @@ func ArrayRemove(col, value any) Column {
 // ArrayRepeat makes an array that has col count times.
 // It is SQL's array_repeat(col, count).
 func ArrayRepeat(col, count any) Column {
-	return call("array_repeat", asColumn(col), asValue(count))
+	return call("array_repeat", asColumn(col), asColumn(count))
 }
 
 // ArraySize returns the number of elements in an array.
@@ -205,7 +205,7 @@ func Asinh(col any) Column {
 // AssertTrue returns NULL where condition is true, and fails elsewhere.
 // It is SQL's assert_true(condition[, message]).
 func AssertTrue(condition any, message ...any) Column {
-	return call("assert_true", append([]expr.Expr{asColumn(condition)}, asValues(message)...)...)
+	return call("assert_true", append([]expr.Expr{asColumn(condition)}, asValues(given(message))...)...)
 }
 
 // Atan returns the arc tangent, in radians.
@@ -313,13 +313,13 @@ func BoolOr(col any) Column {
 // Bround rounds to scale digits after the point, halves to the even neighbor.
 // It is SQL's bround(col[, scale]).
 func Bround(col any, scale ...any) Column {
-	return call("bround", append([]expr.Expr{asColumn(col)}, asValues(scale)...)...)
+	return call("bround", append([]expr.Expr{asColumn(col)}, asValues(given(scale))...)...)
 }
 
 // Btrim removes spaces, or the given characters, from both ends.
 // It is SQL's btrim(str[, characters]).
 func Btrim(str any, characters ...any) Column {
-	return call("btrim", append([]expr.Expr{asColumn(str)}, asColumns(characters)...)...)
+	return call("btrim", append([]expr.Expr{asColumn(str)}, asColumns(given(characters))...)...)
 }
 
 // Cardinality returns the number of elements in an array or a map.
@@ -337,13 +337,13 @@ func Cbrt(col any) Column {
 // Ceil rounds up, to a whole number or to scale digits after the point.
 // It is SQL's ceil(col[, scale]).
 func Ceil(col any, scale ...any) Column {
-	return call("ceil", append([]expr.Expr{asColumn(col)}, asValues(scale)...)...)
+	return call("ceil", append([]expr.Expr{asColumn(col)}, asValues(given(scale))...)...)
 }
 
 // Ceiling rounds up, to a whole number or to scale digits after the point.
 // It is SQL's ceiling(col[, scale]).
 func Ceiling(col any, scale ...any) Column {
-	return call("ceiling", append([]expr.Expr{asColumn(col)}, asValues(scale)...)...)
+	return call("ceiling", append([]expr.Expr{asColumn(col)}, asValues(given(scale))...)...)
 }
 
 // Char returns the character whose code is code modulo 256.
@@ -703,7 +703,7 @@ func FindInSet(str, list any) Column {
 // FirstValue returns the first value of col.
 // It is SQL's first_value(col[, ignoreNulls]).
 func FirstValue(col any, ignoreNulls ...any) Column {
-	return call("first_value", append([]expr.Expr{asColumn(col)}, asValues(ignoreNulls)...)...)
+	return call("first_value", append([]expr.Expr{asColumn(col)}, asValues(given(ignoreNulls))...)...)
 }
 
 // Flatten joins the arrays in an array.
@@ -715,7 +715,7 @@ func Flatten(col any) Column {
 // Floor rounds down, to a whole number or to scale digits after the point.
 // It is SQL's floor(col[, scale]).
 func Floor(col any, scale ...any) Column {
-	return call("floor", append([]expr.Expr{asColumn(col)}, asValues(scale)...)...)
+	return call("floor", append([]expr.Expr{asColumn(col)}, asValues(given(scale))...)...)
 }
 
 // FormatNumber writes a number with commas and that many digits after the point, or by a pattern such as '#,##0.0#'.
@@ -733,19 +733,19 @@ func FormatString(format any, cols ...any) Column {
 // FromCSV parses a line of CSV as a struct; what does not fit is NULL.
 // It is SQL's from_csv(csv, schema[, options]).
 func FromCSV(csv, schema any, options ...any) Column {
-	return call("from_csv", append([]expr.Expr{asColumn(csv), asValue(schema)}, asValues(options)...)...)
+	return call("from_csv", append([]expr.Expr{asColumn(csv), asValue(schema)}, asValues(given(options))...)...)
 }
 
 // FromJSON parses JSON as a struct, an array or a map; what does not fit is NULL.
 // It is SQL's from_json(json, schema[, options]).
 func FromJSON(json, schema any, options ...any) Column {
-	return call("from_json", append([]expr.Expr{asColumn(json), asValue(schema)}, asValues(options)...)...)
+	return call("from_json", append([]expr.Expr{asColumn(json), asValue(schema)}, asValues(given(options))...)...)
 }
 
 // FromUnixtime writes a count of seconds since 1970 as a time in the session's zone.
 // It is SQL's from_unixtime(seconds[, format]).
 func FromUnixtime(seconds any, format ...any) Column {
-	return call("from_unixtime", append([]expr.Expr{asColumn(seconds)}, asValues(format)...)...)
+	return call("from_unixtime", append([]expr.Expr{asColumn(seconds)}, asValues(given(format))...)...)
 }
 
 // FromUTCTimestamp reads timestamp as a time in UTC and returns what the clocks of zone show then.
@@ -823,7 +823,7 @@ func IfNull(col, fallback any) Column {
 // Ilike is like, ignoring case.
 // It is SQL's ilike(str, pattern[, escape]).
 func Ilike(str, pattern any, escape ...any) Column {
-	return call("ilike", append([]expr.Expr{asColumn(str), asColumn(pattern)}, asValues(escape)...)...)
+	return call("ilike", append([]expr.Expr{asColumn(str), asColumn(pattern)}, asValues(given(escape))...)...)
 }
 
 // Initcap capitalizes each word that follows a space, and lowers the other letters.
@@ -901,7 +901,7 @@ func Kurtosis(col any) Column {
 // Lag returns col of the row that is offset rows earlier.
 // It is SQL's lag(col[, offset[, default]]).
 func Lag(col any, optional ...any) Column {
-	return call("lag", append([]expr.Expr{asColumn(col)}, asValues(optional)...)...)
+	return call("lag", append([]expr.Expr{asColumn(col)}, asValues(given(optional))...)...)
 }
 
 // LastDay returns the last day of the month.
@@ -913,7 +913,7 @@ func LastDay(date any) Column {
 // LastValue returns the last value of col.
 // It is SQL's last_value(col[, ignoreNulls]).
 func LastValue(col any, ignoreNulls ...any) Column {
-	return call("last_value", append([]expr.Expr{asColumn(col)}, asValues(ignoreNulls)...)...)
+	return call("last_value", append([]expr.Expr{asColumn(col)}, asValues(given(ignoreNulls))...)...)
 }
 
 // Lcase converts str to lower case.
@@ -925,7 +925,7 @@ func Lcase(str any) Column {
 // Lead returns col of the row that is offset rows later.
 // It is SQL's lead(col[, offset[, default]]).
 func Lead(col any, optional ...any) Column {
-	return call("lead", append([]expr.Expr{asColumn(col)}, asValues(optional)...)...)
+	return call("lead", append([]expr.Expr{asColumn(col)}, asValues(given(optional))...)...)
 }
 
 // Least returns the least argument, skipping NULLs.
@@ -955,19 +955,19 @@ func Length(str any) Column {
 // Levenshtein counts the edits that turn left into right, or gives -1 past threshold.
 // It is SQL's levenshtein(left, right[, threshold]).
 func Levenshtein(left, right any, threshold ...any) Column {
-	return call("levenshtein", append([]expr.Expr{asColumn(left), asColumn(right)}, asValues(threshold)...)...)
+	return call("levenshtein", append([]expr.Expr{asColumn(left), asColumn(right)}, asValues(given(threshold))...)...)
 }
 
 // Like matches all of str, with % for any run of characters and _ for one.
 // It is SQL's like(str, pattern[, escape]).
 func Like(str, pattern any, escape ...any) Column {
-	return call("like", append([]expr.Expr{asColumn(str), asColumn(pattern)}, asValues(escape)...)...)
+	return call("like", append([]expr.Expr{asColumn(str), asColumn(pattern)}, asValues(given(escape))...)...)
 }
 
 // Listagg returns the values of col joined by delimiter.
 // It is SQL's listagg(col[, delimiter]).
 func Listagg(col any, delimiter ...any) Column {
-	return call("listagg", append([]expr.Expr{asColumn(col)}, asValues(delimiter)...)...)
+	return call("listagg", append([]expr.Expr{asColumn(col)}, asValues(given(delimiter))...)...)
 }
 
 // Ln returns the natural logarithm, or NULL unless col is positive.
@@ -985,7 +985,7 @@ func LocalTimestamp() Column {
 // Locate returns the position of part in str from start on, or 0 if it is absent.
 // It is SQL's locate(part, str[, start]).
 func Locate(part, str any, start ...any) Column {
-	return call("locate", append([]expr.Expr{asValue(part), asColumn(str)}, asValues(start)...)...)
+	return call("locate", append([]expr.Expr{asValue(part), asColumn(str)}, asValues(given(start))...)...)
 }
 
 // Log10 returns the logarithm to base 10.
@@ -1015,7 +1015,7 @@ func Lower(str any) Column {
 // Lpad pads str on the left, or cuts it, to length characters.
 // It is SQL's lpad(str, length[, padding]).
 func Lpad(str, length any, padding ...any) Column {
-	return call("lpad", append([]expr.Expr{asColumn(str), asValue(length)}, asValues(padding)...)...)
+	return call("lpad", append([]expr.Expr{asColumn(str), asValue(length)}, asValues(given(padding))...)...)
 }
 
 // LuhnCheck reports whether a string of digits passes the Luhn checksum.
@@ -1033,25 +1033,25 @@ func MakeDate(year, month, day any) Column {
 // MakeDTInterval makes a day-time interval.
 // It is SQL's make_dt_interval([days[, hours[, minutes[, seconds]]]]).
 func MakeDTInterval(optional ...any) Column {
-	return call("make_dt_interval", asColumns(optional)...)
+	return call("make_dt_interval", asColumns(given(optional))...)
 }
 
 // MakeInterval makes a calendar interval.
 // It is SQL's make_interval([years[, months[, weeks[, days[, hours[, minutes[, seconds]]]]]]]).
 func MakeInterval(optional ...any) Column {
-	return call("make_interval", asColumns(optional)...)
+	return call("make_interval", asColumns(given(optional))...)
 }
 
 // MakeTimestamp makes a timestamp, by default in the session's zone.
 // It is SQL's make_timestamp(year, month, day, hour, minute, second[, zone]).
 func MakeTimestamp(year, month, day, hour, minute, second any, zone ...any) Column {
-	return call("make_timestamp", append([]expr.Expr{asColumn(year), asColumn(month), asColumn(day), asColumn(hour), asColumn(minute), asColumn(second)}, asColumns(zone)...)...)
+	return call("make_timestamp", append([]expr.Expr{asColumn(year), asColumn(month), asColumn(day), asColumn(hour), asColumn(minute), asColumn(second)}, asColumns(given(zone))...)...)
 }
 
 // MakeTimestampLTZ makes a timestamp, by default in the session's zone.
 // It is SQL's make_timestamp_ltz(year, month, day, hour, minute, second[, zone]).
 func MakeTimestampLTZ(year, month, day, hour, minute, second any, zone ...any) Column {
-	return call("make_timestamp_ltz", append([]expr.Expr{asColumn(year), asColumn(month), asColumn(day), asColumn(hour), asColumn(minute), asColumn(second)}, asColumns(zone)...)...)
+	return call("make_timestamp_ltz", append([]expr.Expr{asColumn(year), asColumn(month), asColumn(day), asColumn(hour), asColumn(minute), asColumn(second)}, asColumns(given(zone))...)...)
 }
 
 // MakeTimestampNTZ makes a timestamp without a time zone.
@@ -1069,7 +1069,7 @@ func MakeValidUTF8(str any) Column {
 // MakeYMInterval makes a year-month interval.
 // It is SQL's make_ym_interval([years[, months]]).
 func MakeYMInterval(optional ...any) Column {
-	return call("make_ym_interval", asColumns(optional)...)
+	return call("make_ym_interval", asColumns(given(optional))...)
 }
 
 // CreateMap makes a map of keys, each followed by its value.
@@ -1123,7 +1123,7 @@ func MapValues(col any) Column {
 // Mask hides letters and digits behind X, x and n or the given characters; NULL leaves a kind as it is.
 // It is SQL's mask(str[, upper[, lower[, digit[, other]]]]).
 func Mask(str any, optional ...any) Column {
-	return call("mask", append([]expr.Expr{asColumn(str)}, asColumns(optional)...)...)
+	return call("mask", append([]expr.Expr{asColumn(str)}, asColumns(given(optional))...)...)
 }
 
 // Max returns the greatest value of col.
@@ -1177,7 +1177,7 @@ func Minute(timestamp any) Column {
 // Mode returns the most frequent value of col, the least of them if several tie.
 // It is SQL's mode(col[, deterministic]).
 func Mode(col any, deterministic ...any) Column {
-	return call("mode", append([]expr.Expr{asColumn(col)}, asValues(deterministic)...)...)
+	return call("mode", append([]expr.Expr{asColumn(col)}, asValues(given(deterministic))...)...)
 }
 
 // MonotonicallyIncreasingID numbers the rows of each partition from 2^33 times the partition's number.
@@ -1201,7 +1201,7 @@ func MonthName(date any) Column {
 // MonthsBetween counts the months from start to end, with days as 31sts of a month, to 8 digits unless roundOff is false.
 // It is SQL's months_between(end, start[, roundOff]).
 func MonthsBetween(end, start any, roundOff ...any) Column {
-	return call("months_between", append([]expr.Expr{asColumn(end), asColumn(start)}, asValues(roundOff)...)...)
+	return call("months_between", append([]expr.Expr{asColumn(end), asColumn(start)}, asValues(given(roundOff))...)...)
 }
 
 // NamedStruct makes a struct of constant names, each followed by its value.
@@ -1234,16 +1234,10 @@ func Now() Column {
 	return call("now")
 }
 
-// NthValue returns col of the frame's row at offset, from 1.
-// It is SQL's nth_value(col, offset).
-func NthValue(col, offset any) Column {
-	return call("nth_value", asColumn(col), asValue(offset))
-}
-
 // Ntile returns which of n nearly equal buckets the row is in, from 1.
 // It is SQL's ntile([n]).
 func Ntile(n ...any) Column {
-	return call("ntile", asValues(n)...)
+	return call("ntile", asValues(given(n))...)
 }
 
 // NullIf returns NULL where col equals other, and col elsewhere.
@@ -1279,13 +1273,13 @@ func OctetLength(str any) Column {
 // Overlay puts replacement in place of length characters from start, by default as many as it has.
 // It is SQL's overlay(str, replacement, start[, length]).
 func Overlay(str, replacement, start any, length ...any) Column {
-	return call("overlay", append([]expr.Expr{asColumn(str), asColumn(replacement), asColumn(start)}, asColumns(length)...)...)
+	return call("overlay", append([]expr.Expr{asColumn(str), asColumn(replacement), asColumn(start)}, asColumns(given(length))...)...)
 }
 
 // ParseURL returns the HOST, PATH, QUERY, REF, PROTOCOL, FILE, AUTHORITY or USERINFO, or one key of the QUERY.
 // It is SQL's parse_url(url, part[, key]).
 func ParseURL(url, part any, key ...any) Column {
-	return call("parse_url", append([]expr.Expr{asColumn(url), asColumn(part)}, asColumns(key)...)...)
+	return call("parse_url", append([]expr.Expr{asColumn(url), asColumn(part)}, asColumns(given(key))...)...)
 }
 
 // PercentRank returns the row's rank as a fraction from 0 to 1.
@@ -1297,13 +1291,13 @@ func PercentRank() Column {
 // Percentile returns the interpolated percentile of col, or an array of them.
 // It is SQL's percentile(col, percentage[, frequency]).
 func Percentile(col, percentage any, frequency ...any) Column {
-	return call("percentile", append([]expr.Expr{asColumn(col), asValue(percentage)}, asValues(frequency)...)...)
+	return call("percentile", append([]expr.Expr{asColumn(col), asValue(percentage)}, asValues(given(frequency))...)...)
 }
 
 // PercentileApprox returns the least value of col that reaches the percentile, exactly, or an array of them.
 // It is SQL's percentile_approx(col, percentage[, accuracy]).
 func PercentileApprox(col, percentage any, accuracy ...any) Column {
-	return call("percentile_approx", append([]expr.Expr{asColumn(col), asValue(percentage)}, asValues(accuracy)...)...)
+	return call("percentile_approx", append([]expr.Expr{asColumn(col), asValue(percentage)}, asValues(given(accuracy))...)...)
 }
 
 // Pi returns π.
@@ -1333,7 +1327,7 @@ func PosexplodeOuter(col any) Column {
 // Position returns the position of part in str from start on, or 0 if it is absent.
 // It is SQL's position(part, str[, start]).
 func Position(part, str any, start ...any) Column {
-	return call("position", append([]expr.Expr{asColumn(part), asColumn(str)}, asColumns(start)...)...)
+	return call("position", append([]expr.Expr{asColumn(part), asColumn(str)}, asColumns(given(start))...)...)
 }
 
 // Positive returns the number or interval col as it is.
@@ -1387,25 +1381,25 @@ func RaiseError(message any) Column {
 // Rand returns a random number from 0 up to 1.
 // It is SQL's rand([seed]).
 func Rand(seed ...any) Column {
-	return call("rand", asValues(seed)...)
+	return call("rand", asValues(given(seed))...)
 }
 
 // Randn returns a random number from the standard normal distribution.
 // It is SQL's randn([seed]).
 func Randn(seed ...any) Column {
-	return call("randn", asValues(seed)...)
+	return call("randn", asValues(given(seed))...)
 }
 
 // Random returns a random number from 0 up to 1.
 // It is SQL's random([seed]).
 func Random(seed ...any) Column {
-	return call("random", asValues(seed)...)
+	return call("random", asValues(given(seed))...)
 }
 
 // Randstr returns length random letters and digits.
 // It is SQL's randstr(length[, seed]).
 func Randstr(length any, seed ...any) Column {
-	return call("randstr", append([]expr.Expr{asValue(length)}, asValues(seed)...)...)
+	return call("randstr", append([]expr.Expr{asValue(length)}, asValues(given(seed))...)...)
 }
 
 // Rank returns the row's rank, with gaps after ties.
@@ -1429,19 +1423,19 @@ func RegexpCount(str, regexp any) Column {
 // RegexpExtract returns a group of the first match, by default group 1, or an empty string.
 // It is SQL's regexp_extract(str, regexp[, group]).
 func RegexpExtract(str, regexp any, group ...any) Column {
-	return call("regexp_extract", append([]expr.Expr{asColumn(str), asValue(regexp)}, asValues(group)...)...)
+	return call("regexp_extract", append([]expr.Expr{asColumn(str), asValue(regexp)}, asValues(given(group))...)...)
 }
 
 // RegexpExtractAll returns a group of every match, by default group 1.
 // It is SQL's regexp_extract_all(str, regexp[, group]).
 func RegexpExtractAll(str, regexp any, group ...any) Column {
-	return call("regexp_extract_all", append([]expr.Expr{asColumn(str), asColumn(regexp)}, asValues(group)...)...)
+	return call("regexp_extract_all", append([]expr.Expr{asColumn(str), asColumn(regexp)}, asValues(given(group))...)...)
 }
 
 // RegexpInstr returns the position of the first match, counting from 1, or 0.
 // It is SQL's regexp_instr(str, regexp[, group]).
 func RegexpInstr(str, regexp any, group ...any) Column {
-	return call("regexp_instr", append([]expr.Expr{asColumn(str), asColumn(regexp)}, asValues(group)...)...)
+	return call("regexp_instr", append([]expr.Expr{asColumn(str), asColumn(regexp)}, asValues(given(group))...)...)
 }
 
 // RegexpLike reports whether a Java regular expression matches somewhere in str.
@@ -1453,7 +1447,7 @@ func RegexpLike(str, regexp any) Column {
 // RegexpReplace replaces every match from start on; $1 in replacement is the first group.
 // It is SQL's regexp_replace(str, regexp, replacement[, start]).
 func RegexpReplace(str, regexp, replacement any, start ...any) Column {
-	return call("regexp_replace", append([]expr.Expr{asColumn(str), asValue(regexp), asValue(replacement)}, asValues(start)...)...)
+	return call("regexp_replace", append([]expr.Expr{asColumn(str), asValue(regexp), asValue(replacement)}, asValues(given(start))...)...)
 }
 
 // RegexpSubstr returns the first match, or NULL.
@@ -1525,7 +1519,7 @@ func Repeat(str, count any) Column {
 // Replace replaces every occurrence of search, by default with nothing.
 // It is SQL's replace(str, search[, replacement]).
 func Replace(str, search any, replacement ...any) Column {
-	return call("replace", append([]expr.Expr{asColumn(str), asColumn(search)}, asColumns(replacement)...)...)
+	return call("replace", append([]expr.Expr{asColumn(str), asColumn(search)}, asColumns(given(replacement))...)...)
 }
 
 // Reverse reverses a string or an array.
@@ -1555,7 +1549,7 @@ func Rlike(str, regexp any) Column {
 // Round rounds to scale digits after the point, halves away from zero.
 // It is SQL's round(col[, scale]).
 func Round(col any, scale ...any) Column {
-	return call("round", append([]expr.Expr{asColumn(col)}, asValues(scale)...)...)
+	return call("round", append([]expr.Expr{asColumn(col)}, asValues(given(scale))...)...)
 }
 
 // RowNumber returns the row's position in its partition, from 1.
@@ -1567,19 +1561,19 @@ func RowNumber() Column {
 // Rpad pads str on the right, or cuts it, to length characters.
 // It is SQL's rpad(str, length[, padding]).
 func Rpad(str, length any, padding ...any) Column {
-	return call("rpad", append([]expr.Expr{asColumn(str), asValue(length)}, asValues(padding)...)...)
+	return call("rpad", append([]expr.Expr{asColumn(str), asValue(length)}, asValues(given(padding))...)...)
 }
 
 // SchemaOfCSV returns the type of a constant line of CSV, in DDL.
 // It is SQL's schema_of_csv(csv[, options]).
 func SchemaOfCSV(csv any, options ...any) Column {
-	return call("schema_of_csv", append([]expr.Expr{asValue(csv)}, asValues(options)...)...)
+	return call("schema_of_csv", append([]expr.Expr{asValue(csv)}, asValues(given(options))...)...)
 }
 
 // SchemaOfJSON returns the type of a constant JSON text, in DDL.
 // It is SQL's schema_of_json(json[, options]).
 func SchemaOfJSON(json any, options ...any) Column {
-	return call("schema_of_json", append([]expr.Expr{asValue(json)}, asValues(options)...)...)
+	return call("schema_of_json", append([]expr.Expr{asValue(json)}, asValues(given(options))...)...)
 }
 
 // Sec returns the secant.
@@ -1597,7 +1591,7 @@ func Second(timestamp any) Column {
 // Sequence makes an array of the integers, dates or timestamps from start to stop.
 // It is SQL's sequence(start, stop[, step]).
 func Sequence(start, stop any, step ...any) Column {
-	return call("sequence", append([]expr.Expr{asColumn(start), asColumn(stop)}, asColumns(step)...)...)
+	return call("sequence", append([]expr.Expr{asColumn(start), asColumn(stop)}, asColumns(given(step))...)...)
 }
 
 // SessionUser returns the name of the user who runs the session.
@@ -1645,7 +1639,7 @@ func ShiftRightUnsigned(col, count any) Column {
 // Shuffle puts an array's elements in a random order.
 // It is SQL's shuffle(col[, seed]).
 func Shuffle(col any, seed ...any) Column {
-	return call("shuffle", append([]expr.Expr{asColumn(col)}, asValues(seed)...)...)
+	return call("shuffle", append([]expr.Expr{asColumn(col)}, asValues(given(seed))...)...)
 }
 
 // Sign returns -1.0, 0.0 or 1.0 by the sign of a number or an interval.
@@ -1699,7 +1693,7 @@ func Some(col any) Column {
 // SortArray sorts an array, with NULL as the least value.
 // It is SQL's sort_array(col[, ascending]).
 func SortArray(col any, ascending ...any) Column {
-	return call("sort_array", append([]expr.Expr{asColumn(col)}, asValues(ascending)...)...)
+	return call("sort_array", append([]expr.Expr{asColumn(col)}, asValues(given(ascending))...)...)
 }
 
 // Soundex returns the four-character Soundex code of str.
@@ -1723,7 +1717,7 @@ func SparkPartitionID() Column {
 // Split splits str at the matches, into at most limit parts if that is positive.
 // It is SQL's split(str, regexp[, limit]).
 func Split(str, regexp any, limit ...any) Column {
-	return call("split", append([]expr.Expr{asColumn(str), asValue(regexp)}, asValues(limit)...)...)
+	return call("split", append([]expr.Expr{asColumn(str), asValue(regexp)}, asColumns(given(limit))...)...)
 }
 
 // SplitPart splits at delimiter and returns one part, counting from 1, or from the end if negative.
@@ -1777,13 +1771,13 @@ func StddevSamp(col any) Column {
 // StrToMap splits str into a map with two regular expressions, by default a comma and a colon.
 // It is SQL's str_to_map(str[, pairDelimiter[, keyDelimiter]]).
 func StrToMap(str any, optional ...any) Column {
-	return call("str_to_map", append([]expr.Expr{asColumn(str)}, asColumns(optional)...)...)
+	return call("str_to_map", append([]expr.Expr{asColumn(str)}, asColumns(given(optional))...)...)
 }
 
 // StringAgg returns the values of col joined by delimiter.
 // It is SQL's string_agg(col[, delimiter]).
 func StringAgg(col any, delimiter ...any) Column {
-	return call("string_agg", append([]expr.Expr{asColumn(col)}, asValues(delimiter)...)...)
+	return call("string_agg", append([]expr.Expr{asColumn(col)}, asValues(given(delimiter))...)...)
 }
 
 // Struct makes a struct whose fields are named after the columns.
@@ -1795,13 +1789,13 @@ func Struct(cols ...any) Column {
 // Substr returns length characters from start, which counts from 1, or from the end if negative.
 // It is SQL's substr(str, start[, length]).
 func Substr(str, start any, length ...any) Column {
-	return call("substr", append([]expr.Expr{asColumn(str), asColumn(start)}, asColumns(length)...)...)
+	return call("substr", append([]expr.Expr{asColumn(str), asColumn(start)}, asColumns(given(length))...)...)
 }
 
 // Substring returns length characters from start, which counts from 1, or from the end if negative.
 // It is SQL's substring(str, start[, length]).
 func Substring(str, start any, length ...any) Column {
-	return call("substring", append([]expr.Expr{asColumn(str), asColumn(start)}, asColumns(length)...)...)
+	return call("substring", append([]expr.Expr{asColumn(str), asColumn(start)}, asColumns(given(length))...)...)
 }
 
 // SubstringIndex returns what precedes the count-th delimiter, or follows it from the end if count is negative.
@@ -1861,7 +1855,7 @@ func TimestampDiff(unit, start, end any) Column {
 // ToBinary reads str as bytes by the format 'hex', which is the default, 'base64' or 'utf-8'.
 // It is SQL's to_binary(str[, format]).
 func ToBinary(str any, format ...any) Column {
-	return call("to_binary", append([]expr.Expr{asColumn(str)}, asColumns(format)...)...)
+	return call("to_binary", append([]expr.Expr{asColumn(str)}, asColumns(given(format))...)...)
 }
 
 // ToChar writes a number by a picture such as '$9,999.00', a time by a datetime pattern, or bytes as 'hex', 'base64' or 'utf-8'.
@@ -1873,19 +1867,19 @@ func ToChar(col, format any) Column {
 // ToCSV writes a struct as a line of CSV.
 // It is SQL's to_csv(col[, options]).
 func ToCSV(col any, options ...any) Column {
-	return call("to_csv", append([]expr.Expr{asColumn(col)}, asValues(options)...)...)
+	return call("to_csv", append([]expr.Expr{asColumn(col)}, asValues(given(options))...)...)
 }
 
 // ToDate parses a date, by a datetime pattern or else as a cast does.
 // It is SQL's to_date(str[, format]).
 func ToDate(str any, format ...any) Column {
-	return call("to_date", append([]expr.Expr{asColumn(str)}, asValues(format)...)...)
+	return call("to_date", append([]expr.Expr{asColumn(str)}, asValues(given(format))...)...)
 }
 
 // ToJSON writes a struct, an array or a map as JSON.
 // It is SQL's to_json(col[, options]).
 func ToJSON(col any, options ...any) Column {
-	return call("to_json", append([]expr.Expr{asColumn(col)}, asValues(options)...)...)
+	return call("to_json", append([]expr.Expr{asColumn(col)}, asValues(given(options))...)...)
 }
 
 // ToNumber reads a decimal by a picture such as 'S9,999.99'.
@@ -1897,25 +1891,25 @@ func ToNumber(str, format any) Column {
 // ToTimestamp parses a timestamp, by a datetime pattern or else as a cast does.
 // It is SQL's to_timestamp(str[, format]).
 func ToTimestamp(str any, format ...any) Column {
-	return call("to_timestamp", append([]expr.Expr{asColumn(str)}, asValues(format)...)...)
+	return call("to_timestamp", append([]expr.Expr{asColumn(str)}, asValues(given(format))...)...)
 }
 
 // ToTimestampLTZ is to_timestamp.
 // It is SQL's to_timestamp_ltz(str[, format]).
 func ToTimestampLTZ(str any, format ...any) Column {
-	return call("to_timestamp_ltz", append([]expr.Expr{asColumn(str)}, asColumns(format)...)...)
+	return call("to_timestamp_ltz", append([]expr.Expr{asColumn(str)}, asColumns(given(format))...)...)
 }
 
 // ToTimestampNTZ parses a timestamp without a time zone.
 // It is SQL's to_timestamp_ntz(str[, format]).
 func ToTimestampNTZ(str any, format ...any) Column {
-	return call("to_timestamp_ntz", append([]expr.Expr{asColumn(str)}, asColumns(format)...)...)
+	return call("to_timestamp_ntz", append([]expr.Expr{asColumn(str)}, asColumns(given(format))...)...)
 }
 
 // ToUnixTimestamp is unix_timestamp, whose first argument it requires.
 // It is SQL's to_unix_timestamp(time[, format]).
 func ToUnixTimestamp(time any, format ...any) Column {
-	return call("to_unix_timestamp", append([]expr.Expr{asColumn(time)}, asColumns(format)...)...)
+	return call("to_unix_timestamp", append([]expr.Expr{asColumn(time)}, asColumns(given(format))...)...)
 }
 
 // ToUTCTimestamp reads timestamp as a time in zone and returns what clocks in UTC show then.
@@ -1951,7 +1945,7 @@ func TryAdd(left, right any) Column {
 // TryAESDecrypt is aes_decrypt, but gives NULL where that fails.
 // It is SQL's try_aes_decrypt(input, key[, mode[, padding[, aad]]]).
 func TryAESDecrypt(input, key any, optional ...any) Column {
-	return call("try_aes_decrypt", append([]expr.Expr{asColumn(input), asColumn(key)}, asColumns(optional)...)...)
+	return call("try_aes_decrypt", append([]expr.Expr{asColumn(input), asColumn(key)}, asColumns(given(optional))...)...)
 }
 
 // TryAvg is avg, with NULL for an overflow.
@@ -1969,25 +1963,25 @@ func TryDivide(dividend, divisor any) Column {
 // TryElementAt is element_at with NULL for an index out of bounds.
 // It is SQL's try_element_at(col, key).
 func TryElementAt(col, key any) Column {
-	return call("try_element_at", asColumn(col), asValue(key))
+	return call("try_element_at", asColumn(col), asColumn(key))
 }
 
 // TryMakeInterval is make_interval, but gives NULL on overflow.
 // It is SQL's try_make_interval([years[, months[, weeks[, days[, hours[, minutes[, seconds]]]]]]]).
 func TryMakeInterval(optional ...any) Column {
-	return call("try_make_interval", asColumns(optional)...)
+	return call("try_make_interval", asColumns(given(optional))...)
 }
 
 // TryMakeTimestamp is make_timestamp, but gives NULL for fields out of range.
 // It is SQL's try_make_timestamp(year, month, day, hour, minute, second[, zone]).
 func TryMakeTimestamp(year, month, day, hour, minute, second any, zone ...any) Column {
-	return call("try_make_timestamp", append([]expr.Expr{asColumn(year), asColumn(month), asColumn(day), asColumn(hour), asColumn(minute), asColumn(second)}, asColumns(zone)...)...)
+	return call("try_make_timestamp", append([]expr.Expr{asColumn(year), asColumn(month), asColumn(day), asColumn(hour), asColumn(minute), asColumn(second)}, asColumns(given(zone))...)...)
 }
 
 // TryMakeTimestampLTZ is make_timestamp, but gives NULL for fields out of range.
 // It is SQL's try_make_timestamp_ltz(year, month, day, hour, minute, second[, zone]).
 func TryMakeTimestampLTZ(year, month, day, hour, minute, second any, zone ...any) Column {
-	return call("try_make_timestamp_ltz", append([]expr.Expr{asColumn(year), asColumn(month), asColumn(day), asColumn(hour), asColumn(minute), asColumn(second)}, asColumns(zone)...)...)
+	return call("try_make_timestamp_ltz", append([]expr.Expr{asColumn(year), asColumn(month), asColumn(day), asColumn(hour), asColumn(minute), asColumn(second)}, asColumns(given(zone))...)...)
 }
 
 // TryMakeTimestampNTZ is make_timestamp_ntz, but gives NULL for fields out of range.
@@ -2011,7 +2005,7 @@ func TryMultiply(left, right any) Column {
 // TryParseURL is parse_url, but gives NULL for an invalid URL.
 // It is SQL's try_parse_url(url, part[, key]).
 func TryParseURL(url, part any, key ...any) Column {
-	return call("try_parse_url", append([]expr.Expr{asColumn(url), asColumn(part)}, asColumns(key)...)...)
+	return call("try_parse_url", append([]expr.Expr{asColumn(url), asColumn(part)}, asColumns(given(key))...)...)
 }
 
 // TrySubtract subtracts, and gives NULL on overflow.
@@ -2029,13 +2023,13 @@ func TrySum(col any) Column {
 // TryToBinary is to_binary, but gives NULL for malformed text.
 // It is SQL's try_to_binary(str[, format]).
 func TryToBinary(str any, format ...any) Column {
-	return call("try_to_binary", append([]expr.Expr{asColumn(str)}, asColumns(format)...)...)
+	return call("try_to_binary", append([]expr.Expr{asColumn(str)}, asColumns(given(format))...)...)
 }
 
 // TryToDate is to_date, but gives NULL for text that it cannot parse.
 // It is SQL's try_to_date(str[, format]).
 func TryToDate(str any, format ...any) Column {
-	return call("try_to_date", append([]expr.Expr{asColumn(str)}, asValues(format)...)...)
+	return call("try_to_date", append([]expr.Expr{asColumn(str)}, asValues(given(format))...)...)
 }
 
 // TryToNumber is to_number, but gives NULL for text that does not fit.
@@ -2047,7 +2041,7 @@ func TryToNumber(str, format any) Column {
 // TryToTimestamp is to_timestamp, but gives NULL for text that it cannot parse.
 // It is SQL's try_to_timestamp(str[, format]).
 func TryToTimestamp(str any, format ...any) Column {
-	return call("try_to_timestamp", append([]expr.Expr{asColumn(str)}, asColumns(format)...)...)
+	return call("try_to_timestamp", append([]expr.Expr{asColumn(str)}, asColumns(given(format))...)...)
 }
 
 // TryURLDecode is url_decode, but gives NULL for a malformed escape.
@@ -2089,7 +2083,7 @@ func Unhex(str any) Column {
 // Uniform returns a random number from low up to high, a whole one if they both are.
 // It is SQL's uniform(low, high[, seed]).
 func Uniform(low, high any, seed ...any) Column {
-	return call("uniform", append([]expr.Expr{asValue(low), asValue(high)}, asValues(seed)...)...)
+	return call("uniform", append([]expr.Expr{asValue(low), asValue(high)}, asValues(given(seed))...)...)
 }
 
 // UnixDate counts the days since 1970-01-01.
@@ -2114,12 +2108,6 @@ func UnixMillis(timestamp any) Column {
 // It is SQL's unix_seconds(timestamp).
 func UnixSeconds(timestamp any) Column {
 	return call("unix_seconds", asColumn(timestamp))
-}
-
-// UnixTimestamp counts the seconds since 1970 to a timestamp, a date or parsed text; by default, to now.
-// It is SQL's unix_timestamp([time[, format]]).
-func UnixTimestamp(optional ...any) Column {
-	return call("unix_timestamp", asColumns(optional)...)
 }
 
 // Upper converts str to upper case.

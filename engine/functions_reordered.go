@@ -14,7 +14,7 @@ func Ltrim(str any, characters ...any) Column { return trimming("ltrim", str, ch
 func Rtrim(str any, characters ...any) Column { return trimming("rtrim", str, characters) }
 
 func trimming(function string, str any, characters []any) Column {
-	return call(function, append(asColumns(characters), asColumn(str))...)
+	return call(function, append(asColumns(given(characters)), asColumn(str))...)
 }
 
 // Log returns the logarithm of col to base, or the natural logarithm of its only argument.

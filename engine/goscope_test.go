@@ -26,6 +26,8 @@ func newGoScope(spark *SparkSession) goScope {
 		"Greatest": Greatest, "Abs": Abs, "Struct": Struct, "Array": Array, "CreateMap": CreateMap, "DateAdd": DateAdd,
 		"DateFormat": DateFormat, "ToDate": ToDate, "Explode": Explode, "RowNumber": RowNumber, "Lag": Lag, "Lead": Lead,
 		"Grouping": Grouping, "GroupingID": GroupingID,
+		"UnixTimestamp": UnixTimestamp, "TryElementAt": TryElementAt, "ArrayRepeat": ArrayRepeat, "ArrayJoin": ArrayJoin, "NthValue": NthValue,
+		"Product": Product, "ListaggDistinct": ListaggDistinct, "StringAggDistinct": StringAggDistinct, "CallUDF": CallUDF,
 		"Trim": Trim, "Ltrim": Ltrim, "Rtrim": Rtrim, "Btrim": Btrim, "BitwiseNot": BitwiseNot, "Negate": Negate, "RegexpExtract": RegexpExtract, "Pow": Pow, "Log": Log, "DateTrunc": DateTrunc, "Locate": Locate, "FormatString": FormatString, "SHA2": SHA2, "FromJSON": FromJSON, "GetJSONObject": GetJSONObject, "ToJSON": ToJSON, "SchemaOfJSON": SchemaOfJSON,
 		"Transform": Transform, "Filter": Filter, "Exists": Exists, "Forall": Forall, "Aggregate": Aggregate, "ZipWith": ZipWith,
 		"TransformKeys": TransformKeys, "TransformValues": TransformValues, "MapFilter": MapFilter, "MapZipWith": MapZipWith, "ArraySort": ArraySort,

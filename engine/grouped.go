@@ -133,7 +133,7 @@ func (g GroupedData) Pivot(column any, values ...any) GroupedData {
 		panic(sqlerr.New("UNSUPPORTED_FEATURE.PIVOT_AFTER_GROUP_BY", "Pivot can follow only GroupBy."))
 	}
 	g.pivot, g.pivotValues = asColumn(column), asValues(values)
-	if len(values) == 0 {
+	if len(values) == 0 || len(values) == 1 && values[0] == nil {
 		g.pivotValues = g.df.distinctLiterals(Column{g.pivot})
 	}
 	return g

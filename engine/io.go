@@ -3,10 +3,12 @@ package engine
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
 	"gospark/engine/internal/backend"
 	"gospark/plans/logical"
+	"gospark/plans/parser"
 	"gospark/plans/sqlerr"
 )
 
@@ -90,10 +92,55 @@ func (r *DataFrameReader) Options(options any) *DataFrameReader {
 	return r
 }
 
-// Load reads files, folders or globs in the format that Format named.
-func (r *DataFrameReader) Load(paths ...any) DataFrame {
+// Load reads files, folders or globs in the format that Format named. One path, or a slice of them, may be followed by a format and a schema.
+func (r *DataFrameReader) Load(pathsAndKeywords ...any) DataFrame {
+	return r.load("Load", pathsAndKeywords, "format schema")
+}
+
+// CSV reads CSV files, folders or globs. Without a schema or the option "inferSchema", every column is a string.
+// One path, or a slice of them, may be followed by a schema and by options in Spark's order: sep, encoding, quote and so on.
+func (r *DataFrameReader) CSV(pathsAndKeywords ...any) DataFrame {
+	return r.Format("csv").load("CSV", pathsAndKeywords, "schema sep encoding quote escape comment header inferSchema "+
+		"ignoreLeadingWhiteSpace ignoreTrailingWhiteSpace nullValue nanValue positiveInf negativeInf dateFormat timestampFormat")
+}
+
+// Parquet reads Parquet files, folders or globs.
+func (r *DataFrameReader) Parquet(paths ...any) DataFrame {
+	return r.Format("parquet").load("Parquet", paths, "")
+}
+
+// JSON reads files with a JSON object on each line or, with the option "multiLine", one document in each.
+// One path, or a slice of them, may be followed by a schema.
+func (r *DataFrameReader) JSON(pathsAndKeywords ...any) DataFrame {
+	return r.Format("json").load("JSON", pathsAndKeywords, "schema primitivesAsString prefersDecimal allowComments")
+}
+
+// Text reads each line of text files as a row with the column "value". One path, or a slice of them, may be followed by wholetext and lineSep.
+func (r *DataFrameReader) Text(pathsAndKeywords ...any) DataFrame {
+	return r.Format("text").load("Text", pathsAndKeywords, "wholetext lineSep")
+}
+
+func (r *DataFrameReader) load(method string, paths []any, keywordNames string) DataFrame {
+	if len(paths) > 0 {
+		if _, isRows := paths[0].(dataFrameOrDataset); isRows {
+			panic(sqlerr.Unsupported("reading a Dataset of text. Use FromJSON or FromCSV"))
+		}
+	}
+	if len(paths) > 1 && (isList(paths[0]) || startsKeywords(keywordNames, paths[1])) {
+		for name, value := range namedKeywords(method, paths[1:], keywordNames) {
+			switch name {
+			case "format":
+				r.Format(argument[string](method, value))
+			case "schema":
+				r.Schema(value)
+			default:
+				r.Option(name, value)
+			}
+		}
+		paths = paths[:1]
+	}
 	options, path := r.options.withoutPath()
-	read := &logical.Read{Format: cmp.Or(r.format, r.session.settings().DefaultFormat), Paths: stringList("Load", paths), Options: options, Schema: r.schema}
+	read := &logical.Read{Format: cmp.Or(r.format, r.session.settings().DefaultFormat), Paths: stringList(method, paths), Options: options, Schema: r.schema}
 	if path != "" {
 		if len(read.Paths) > 0 {
 			panic(invalidArgument("The path is given both as an option and as an argument. Remove one."))
@@ -103,17 +150,32 @@ func (r *DataFrameReader) Load(paths ...any) DataFrame {
 	return r.session.newDataFrame(read)
 }
 
-// CSV reads CSV files, folders or globs. Without a Schema or the option "inferSchema", every column is a string.
-func (r *DataFrameReader) CSV(paths ...any) DataFrame { return r.Format("csv").Load(paths...) }
+// startsKeywords tells the first of a reader's keyword arguments from a second path.
+func startsKeywords(keywordNames string, second any) bool {
+	text, isText := second.(string)
+	switch first, _, _ := strings.Cut(keywordNames, " "); {
+	case !isText:
+		return true
+	case first == "format":
+		return slices.Contains([]string{"parquet", "csv", "json", "text", "arrow", "orc"}, strings.ToLower(text))
+	case first == "schema":
+		_, err := parser.Schema(text)
+		return err == nil
+	}
+	return false
+}
 
-// Parquet reads Parquet files, folders or globs.
-func (r *DataFrameReader) Parquet(paths ...any) DataFrame { return r.Format("parquet").Load(paths...) }
-
-// JSON reads files with a JSON object on each line or, with the option "multiLine", one document in each.
-func (r *DataFrameReader) JSON(paths ...any) DataFrame { return r.Format("json").Load(paths...) }
-
-// Text reads each line of text files as a row with the column "value".
-func (r *DataFrameReader) Text(paths ...any) DataFrame { return r.Format("text").Load(paths...) }
+// namedKeywords pairs the arguments that are not nil with their names, which spaces separate.
+func namedKeywords(method string, args []any, keywordNames string) map[string]any {
+	names, named := strings.Fields(keywordNames), map[string]any{}
+	checkCount(method, len(args), len(names))
+	for i, value := range args {
+		if value != nil {
+			named[names[i]] = value
+		}
+	}
+	return named
+}
 
 // Table gives the DataFrame of a temporary view.
 func (r *DataFrameReader) Table(name string) DataFrame { return r.session.Table(name) }
@@ -162,35 +224,51 @@ func (w *DataFrameWriter) PartitionBy(names ...any) *DataFrameWriter {
 }
 
 // Save runs the query, and writes its rows in the format that Format named. Caches that read the path fill again.
-func (w *DataFrameWriter) Save(path ...string) {
+// The path may be followed by a format, a mode and the columns to partition by.
+func (w *DataFrameWriter) Save(pathAndKeywords ...any) {
+	path := keyword(keywords{"Save", pathAndKeywords}, 0, "")
+	w.save("Save", path, pathAndKeywords[min(1, len(pathAndKeywords)):], "format mode partitionBy")
+}
+
+func (w *DataFrameWriter) save(method, path string, args []any, keywordNames string) {
+	for name, value := range namedKeywords(method, args, keywordNames) {
+		switch name {
+		case "format":
+			w.Format(argument[string](method, value))
+		case "mode":
+			w.Mode(argument[string](method, value))
+		case "partitionBy":
+			w.PartitionBy(value)
+		default:
+			w.Option(name, value)
+		}
+	}
 	options, fromOption := w.options.withoutPath()
-	given := optional("Save", path, "")
-	if (given == "") == (fromOption == "") {
+	if (path == "") == (fromOption == "") {
 		panic(invalidArgument("A write needs one path, as an argument or as the option \"path\"."))
 	}
 	check(w.df.engine().Write(w.df.context(), w.df.plan(), backend.Destination{
-		Format: cmp.Or(w.format, w.df.SparkSession().settings().DefaultFormat), Path: cmp.Or(given, fromOption),
+		Format: cmp.Or(w.format, w.df.SparkSession().settings().DefaultFormat), Path: cmp.Or(path, fromOption),
 		Mode: w.mode, Options: options, PartitionBy: w.partitionBy,
 	}))
 }
 
-func (w *DataFrameWriter) saveAs(format, path string, mode []string) {
-	w.Format(format).Mode(optional("A write", mode, w.mode)).Save(path)
+// CSV writes CSV files into the folder path. The Mode may follow, and options in Spark's order: compression, sep, quote, escape, header and so on.
+func (w *DataFrameWriter) CSV(path string, modeAndOptions ...any) {
+	w.Format("csv").save("CSV", path, modeAndOptions, "mode compression sep quote escape header nullValue escapeQuotes quoteAll dateFormat timestampFormat")
 }
 
-// CSV writes CSV files into the folder path. The Mode may follow.
-func (w *DataFrameWriter) CSV(path string, mode ...string) { w.saveAs("csv", path, mode) }
+// Parquet writes Parquet files into the folder path. The Mode, the columns to partition by and the compression may follow.
+func (w *DataFrameWriter) Parquet(path string, modeAndOptions ...any) {
+	w.Format("parquet").save("Parquet", path, modeAndOptions, "mode partitionBy compression")
+}
 
-// Parquet writes Parquet files into the folder path. The Mode may follow.
-func (w *DataFrameWriter) Parquet(path string, mode ...string) { w.saveAs("parquet", path, mode) }
+// JSON writes files with a JSON object on each line into the folder path. The Mode may follow, and options in Spark's order: compression and so on.
+func (w *DataFrameWriter) JSON(path string, modeAndOptions ...any) {
+	w.Format("json").save("JSON", path, modeAndOptions, "mode compression dateFormat timestampFormat lineSep encoding ignoreNullFields")
+}
 
-// JSON writes files with a JSON object on each line into the folder path. The Mode may follow.
-func (w *DataFrameWriter) JSON(path string, mode ...string) { w.saveAs("json", path, mode) }
-
-// Text writes the only column, a string, as the lines of files in the folder path. The Mode may follow.
-func (w *DataFrameWriter) Text(path string, mode ...string) { w.saveAs("text", path, mode) }
-
-// SaveAsTable is refused: Go-Spark has no permanent tables.
-func (w *DataFrameWriter) SaveAsTable(name string) {
-	panic(sqlerr.Unsupported("permanent tables such as %s. Write files, or use CreateOrReplaceTempView", name))
+// Text writes the only column, a string, as the lines of files in the folder path. The compression and the line separator may follow.
+func (w *DataFrameWriter) Text(path string, options ...any) {
+	w.Format("text").save("Text", path, options, "compression lineSep")
 }

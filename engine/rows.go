@@ -37,7 +37,7 @@ func (df DataFrame) Distinct() DataFrame { return df.DropDuplicates() }
 
 // DropDuplicates keeps one row for each value of the named columns, or of all columns if none is named.
 func (df DataFrame) DropDuplicates(names ...any) DataFrame {
-	return df.derive(&logical.Distinct{Names: stringList("DropDuplicates", names), Child: df.plan()})
+	return df.derive(&logical.Distinct{Names: stringList("DropDuplicates", given(names)), Child: df.plan()})
 }
 
 // Limit keeps the first n rows.
@@ -128,6 +128,8 @@ func (df DataFrame) RepartitionByRange(countAndColumns ...any) DataFrame {
 func splitCount(method string, args []any) (count int, columns []expr.Expr) {
 	if len(args) > 0 {
 		switch args[0].(type) {
+		case nil:
+			args = args[1:]
 		case int, int32, int64:
 			count, args = partitionCount(method, argument[int](method, args[0])), args[1:]
 		}
@@ -158,7 +160,7 @@ func (df DataFrame) Hint(name string, parameters ...any) DataFrame {
 func (df DataFrame) Sample(args ...any) DataFrame {
 	sample := &logical.Sample{Child: df.plan()}
 	if len(args) > 0 {
-		if withReplacement, ok := args[0].(bool); ok {
+		if withReplacement, ok := args[0].(bool); ok || args[0] == nil {
 			sample.WithReplacement, args = withReplacement, args[1:]
 		}
 	}
@@ -171,7 +173,7 @@ func (df DataFrame) Sample(args ...any) DataFrame {
 }
 
 // RandomSplit deals each row to one of several DataFrames, at random in proportion to weights. A seed may follow.
-func (df DataFrame) RandomSplit(weights []float64, seed ...int) []DataFrame {
+func (df DataFrame) RandomSplit(weights []float64, seed ...any) []DataFrame {
 	bounds := []float64{0}
 	for i, weight := range weights {
 		bounds = append(bounds, bounds[i]+weight)
@@ -192,7 +194,7 @@ func (df DataFrame) RandomSplit(weights []float64, seed ...int) []DataFrame {
 		source = source.SortWithinPartitions(keys)
 	}
 	source = source.withNamesOf(df)
-	drawn := int64(optional("RandomSplit", seed, rand.Int()))
+	drawn := keyword(trailing("RandomSplit", seed, 1), 0, rand.Int64())
 	splits := make([]DataFrame, len(weights))
 	for i := range splits {
 		splits[i] = df.derive(&logical.Sample{Lower: bounds[i] / total, Upper: bounds[i+1] / total, Seed: drawn, Child: source.plan()})

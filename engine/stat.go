@@ -24,9 +24,9 @@ type DataFrameStatFunctions interface {
 	// Crosstab counts the rows for each pair of values.
 	Crosstab(rows, columns string) DataFrame
 	// FreqItems finds each column's frequent values.
-	FreqItems(columns []string, support ...float64) DataFrame
+	FreqItems(columns any, support ...float64) DataFrame
 	// SampleBy samples the rows with a fraction for each value of a column.
-	SampleBy(column, fractions any, seed ...int) DataFrame
+	SampleBy(column, fractions any, seed ...any) DataFrame
 }
 
 // Stat gives the statistical methods.
@@ -70,7 +70,8 @@ func (df DataFrame) Crosstab(rows, columns string) DataFrame {
 
 // FreqItems gives one row, with an array for each column of the values in more than
 // a share support of the rows (0.01 by default), commonest first. Unlike Spark's, it has no false positives.
-func (df DataFrame) FreqItems(columns []string, support ...float64) DataFrame {
+func (df DataFrame) FreqItems(names any, support ...float64) DataFrame {
+	columns := stringList("FreqItems", []any{names})
 	share := optional("FreqItems", support, 0.01)
 	if !(share >= 1e-4 && share <= 1) {
 		panic(invalidArgument("The support of FreqItems is from 0.0001 to 1, not %v.", share))
@@ -87,7 +88,7 @@ func (df DataFrame) FreqItems(columns []string, support ...float64) DataFrame {
 }
 
 // SampleBy keeps each row with the probability that the map fractions gives for its value of column, or else 0. A seed may follow.
-func (df DataFrame) SampleBy(column, fractions any, seed ...int) DataFrame {
+func (df DataFrame) SampleBy(column, fractions any, seed ...any) DataFrame {
 	strata, ok := mapEntries(fractions)
 	if !ok {
 		panic(wrongType("SampleBy", "a map from values to fractions", fractions))
@@ -100,7 +101,7 @@ func (df DataFrame) SampleBy(column, fractions any, seed ...int) DataFrame {
 		}
 		chance = chance.When(Column{asColumn(column)}.EqNullSafe(stratum.key), fraction)
 	}
-	return df.Filter(Lit(optional("SampleBy", seed, rand.Int())).apply("rand").Lt(chance.Otherwise(0.0)))
+	return df.Filter(Lit(keyword(trailing("SampleBy", seed, 1), 0, rand.Int())).apply("rand").Lt(chance.Otherwise(0.0)))
 }
 
 // Describe gives the count, mean, standard deviation, minimum and maximum of the named columns, or of all numeric and string ones.

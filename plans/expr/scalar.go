@@ -40,6 +40,9 @@ func (e *Cast) Nullable() bool {
 		return true
 	}
 	from := e.Child.Type()
+	if from == types.Long && e.To == types.Timestamp || from == types.Timestamp && e.To == types.Long || from == types.String && e.To == types.Binary {
+		return false
+	}
 	return types.CastAddsNull(from, e.To) || e.Try && !types.CastNeverFails(from, e.To)
 }
 

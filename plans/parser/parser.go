@@ -26,9 +26,7 @@ const (
 // Statement parses a query or a logical.Command.
 func Statement(text string) (logical.Plan, error) {
 	return parse(text, func(p *parser) logical.Plan {
-		if p.atEnd() {
-			p.fail(p.peek(), "PARSE_EMPTY_STATEMENT", "Syntax error, unexpected empty statement.")
-		}
+		p.refuseEmpty()
 		statement := p.statement()
 		for p.accept(";") {
 		}
@@ -47,7 +45,18 @@ func CountMarkers(text string) (count int) {
 }
 
 // Expression parses an item of a select list: an expression and perhaps an alias.
-func Expression(text string) (expr.Expr, error) { return parse(text, (*parser).namedExpression) }
+func Expression(text string) (expr.Expr, error) {
+	return parse(text, func(p *parser) expr.Expr {
+		p.refuseEmpty()
+		return p.namedExpression()
+	})
+}
+
+func (p *parser) refuseEmpty() {
+	if p.atEnd() {
+		p.fail(p.peek(), "PARSE_EMPTY_STATEMENT", "Syntax error, unexpected empty statement.")
+	}
+}
 
 // DataType parses a type such as "array<int>".
 func DataType(text string) (types.DataType, error) { return parse(text, (*parser).dataType) }

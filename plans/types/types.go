@@ -13,6 +13,8 @@ type DataType interface {
 	Kind() Kind
 	// SimpleString is the lower-case DDL spelling, such as "array<bigint>".
 	SimpleString() string
+	// TypeName is the name of the type's family in a schema's JSON, such as "long" or "array".
+	TypeName() string
 }
 
 // Kind is a family of types.

@@ -2,8 +2,10 @@ package aggregate
 
 import (
 	"math"
+	"sync"
 
 	"gospark/engine/internal/functions/define"
+	"gospark/plans/expr"
 )
 
 // The state of one column's statistics: the count, the mean, and the sums of powers of distances from it.
@@ -79,3 +81,17 @@ func mergeMoments(a, b []float64) {
 	a[mean] += float64(step * nb)
 	a[n] += nb
 }
+
+// Product multiplies doubles. As in Spark, only the DataFrame API has it.
+var Product = sync.OnceValue(func() expr.Function {
+	const product = 1
+	merge := func(st, other []float64) {
+		if st[n] == 0 {
+			st[product] = 1
+		}
+		st[n], st[product] = st[n]+other[n], st[product]*other[product]
+	}
+	update := func(st []float64, x, _ float64) { merge(st, []float64{1, x}) }
+	multiplying := statistic{args: 1, state: []string{"n", "product"}, update: update, merge: merge}
+	return multiplying.giving(func(st []float64) outcome { return outcome{value: st[product]} }).Named("product")
+})

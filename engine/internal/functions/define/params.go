@@ -66,6 +66,8 @@ func Exactly(among ...types.DataType) types.DataType { return &choice{among: amo
 
 func (*choice) Kind() types.Kind { return types.Null }
 
+func (c *choice) TypeName() string { return c.SimpleString() }
+
 func (c *choice) SimpleString() string {
 	names := make([]string, len(c.among))
 	for i, t := range c.among {

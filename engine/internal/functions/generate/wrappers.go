@@ -91,6 +91,9 @@ func writeWrapper(source *bytes.Buffer, name string, d define.Definition) {
 			rest = parameterName(parameters[0].Name)
 		}
 		declared = append(declared, rest+" ...any")
+		if !parameters[len(parameters)-1].Variadic {
+			rest = "given(" + rest + ")"
+		}
 		tail := converter(parameters[0]) + "s(" + rest + ")..."
 		if fixed != nil {
 			tail = "append([]expr.Expr{" + strings.Join(arguments, ", ") + "}, " + tail + ")..."

@@ -106,10 +106,14 @@ func get(b *batch) (*column.Vector, error) {
 	return b.pickOne(lists.Children[0], func(row int) (int32, error) { return positionIn(lists.Spans[row], offsets[row]), nil })
 }
 
-func containsType(b *binder) types.DataType {
+func (b *binder) refuseNullType() {
 	if b.args[0].Type() == types.Null || b.args[1].Type() == types.Null {
 		b.mismatch("NULL_TYPE", "Null typed values cannot be used as arguments of `%s`.", b.name)
 	}
+}
+
+func containsType(b *binder) types.DataType {
+	b.refuseNullType()
 	b.Nullable = b.search(b.widest).ContainsNull
 	return types.Boolean
 }
@@ -124,7 +128,9 @@ func contains(b *batch) (*column.Vector, error) {
 }
 
 func positionType(b *binder) types.DataType {
-	b.search(b.tightest)
+	if b.search(b.tightest).Element == types.Null {
+		b.refuseNullType()
+	}
 	return types.Long
 }
 

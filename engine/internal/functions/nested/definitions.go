@@ -15,12 +15,12 @@ func Arrays() []define.Definition {
 	withoutNulls := func(b *binder) types.DataType { return arrayOf(b.array(0).Element, false) }
 	return []define.Definition{
 		define.New("array", "cols...", "makes an array of its arguments.", scalar(0, many, arrayType, array)),
-		define.New("array_repeat", "col, 'count", "makes an array that has col count times.", scalar(2, 2, repeatType, repeat)),
+		define.New("array_repeat", "col, count", "makes an array that has col count times.", scalar(2, 2, repeatType, repeat)),
 		define.New("sequence", "start, stop, step?", "makes an array of the integers, dates or timestamps from start to stop.", scalar(2, 3, sequenceType, sequence)),
 		define.New("size cardinality", "col", "returns the number of elements in an array or a map.", scalar(1, 1, sizeType, size)),
 		define.New("array_size", "col", "returns the number of elements in an array.", scalar(1, 1, sizeType, size)),
 		define.New("element_at", "col, 'key", "returns a map's value, or an array's element counting from 1 or back from -1.", scalar(2, 2, elementAtType, elementAt(false))),
-		define.New("try_element_at", "col, 'key", "is element_at with NULL for an index out of bounds.", scalar(2, 2, elementAtType, elementAt(true))),
+		define.New("try_element_at", "col, key", "is element_at with NULL for an index out of bounds.", scalar(2, 2, elementAtType, elementAt(true))),
 		define.New("get", "col, index", "returns an array's element counting from 0, or NULL out of bounds.", scalar(2, 2, getType, get)),
 		define.New("array_contains", "col, 'value", "reports whether an array has value.", scalar(2, 2, containsType, contains)),
 		define.New("array_position", "col, 'value", "returns where an array first has value, counting from 1, or 0.", scalar(2, 2, positionType, position)),

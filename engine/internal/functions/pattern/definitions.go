@@ -40,7 +40,7 @@ func Definitions() []define.Definition {
 			define.Takes(str, str).Gives(str, searching(firstMatch)).Nullable()),
 		define.New("regexp_instr", "str, regexp, 'group?", "returns the position of the first match, counting from 1, or 0.",
 			define.Takes(str, str, integer).Gives(integer, searching(position)).Defaults(define.Int(0))),
-		define.New("split", "str, 'regexp, 'limit?", "splits str at the matches, into at most limit parts if that is positive.",
+		define.New("split", "str, 'regexp, limit?", "splits str at the matches, into at most limit parts if that is positive.",
 			define.Takes(str, str, integer).Gives(&types.ArrayType{Element: str}, listing(split)).Defaults(define.Int(-1)).Folds(1).Check(safeIfLinear)),
 		define.New("str_to_map", "str, pairDelimiter?, keyDelimiter?", "splits str into a map with two regular expressions, by default a comma and a colon.",
 			define.Takes(str, str, str).Gives(&types.MapType{Key: str, Value: str, ValueContainsNull: true}, define.Prepare(stringToMap)).
