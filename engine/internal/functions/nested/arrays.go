@@ -128,7 +128,7 @@ func contains(b *batch) (*column.Vector, error) {
 }
 
 func positionType(b *binder) types.DataType {
-	if b.search(b.tightest).Element == types.Null {
+	if b.args[0].Type() == types.Null || b.search(b.tightest).Element == types.Null {
 		b.refuseNullType()
 	}
 	return types.Long
