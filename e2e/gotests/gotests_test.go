@@ -111,10 +111,12 @@ func run(t *testing.T, path string) (outcome, string) {
 		t.Fatal(err)
 	}
 	want, _ := os.ReadFile(strings.TrimSuffix(path, ".go") + ".out") // Most print nothing.
+	// The CPU limit kills by a coarser clock than the one that is reported.
+	wasKilled := command.ProcessState.Sys().(syscall.WaitStatus).Signal() == syscall.SIGKILL
 	switch used := command.ProcessState.UserTime() + command.ProcessState.SystemTime(); {
 	case command.ProcessState.ExitCode() == refusedStatus:
 		return refused, string(output)
-	case ctx.Err() != nil || used > timeLimit:
+	case wasKilled || used > timeLimit:
 		return tooSlow, fmt.Sprint("it used ", used)
 	case err != nil || string(output) != string(want):
 		return wrong, fmt.Sprintf("%v\n%.2000s", err, output)
