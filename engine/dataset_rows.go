@@ -52,6 +52,16 @@ func (ds Dataset[T]) RepartitionByRange(countAndColumns ...any) Dataset[T] {
 	return Dataset[T]{ds.DataFrame.RepartitionByRange(countAndColumns...)}
 }
 
+// RepartitionById shuffles each row into the partition that an INT column names.
+func (ds Dataset[T]) RepartitionById(count int, id any) Dataset[T] { //nolint:revive,staticcheck // Spark's spelling
+	return ds.RepartitionByID(count, id)
+}
+
+// RepartitionByID is RepartitionById.
+func (ds Dataset[T]) RepartitionByID(count int, id any) Dataset[T] {
+	return Dataset[T]{ds.DataFrame.RepartitionByID(count, id)}
+}
+
 // Coalesce joins neighbouring partitions until there are at most n, with no shuffle.
 func (ds Dataset[T]) Coalesce(n int) Dataset[T] {
 	return Dataset[T]{ds.DataFrame.Coalesce(n)}

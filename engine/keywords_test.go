@@ -53,3 +53,9 @@ func TestWhatIsLackingIsRefusedByName(t *testing.T) {
 		}
 	}
 }
+
+func TestBatchesOfLongArraysAreCutToFit(t *testing.T) {
+	spark, _ := testSession(t)
+	rows, size := spark.Range(0, 2048, 1, 1), Size(Sequence("id", 40000))
+	equal(t, rows.Filter(size.Gt(37960)).Agg(Sum(size)).First().GetLong(0), (40001+37961)*2041/2)
+}

@@ -70,11 +70,6 @@ func (DataFrame) MetadataColumn(...any) Column {
 	panic(sqlerr.Unsupported("MetadataColumn, since files have no hidden columns"))
 }
 
-// RepartitionById is refused.
-func (DataFrame) RepartitionById(...any) DataFrame {
-	panic(sqlerr.Unsupported("RepartitionById. Use Repartition or RepartitionByRange"))
-}
-
 // ToPandas is refused.
 func (DataFrame) ToPandas(...any) DataFrame {
 	panic(sqlerr.Unsupported("ToPandas. Use Collect or ToArrow"))

@@ -125,6 +125,21 @@ func (df DataFrame) RepartitionByRange(countAndColumns ...any) DataFrame {
 	return df.derive(&logical.Repartition{Partitions: count, By: expr.Exprs(mapSlice(columns, sortOrder)), Shuffle: true, Child: df.plan()})
 }
 
+// RepartitionById shuffles each row into the partition that an INT column names, modulo their number. NULL names the first.
+func (df DataFrame) RepartitionById(count int, id any) DataFrame { //nolint:revive,staticcheck // Spark's spelling; RepartitionByID is Go's
+	return df.RepartitionByID(count, id)
+}
+
+// RepartitionByID is RepartitionById.
+func (df DataFrame) RepartitionByID(count int, id any) DataFrame {
+	count, column := partitionCount("RepartitionById", count), Column{asColumn(id)}
+	if t := df.Select(column).fields()[0].DataType; t != IntegerType {
+		panic(sqlerr.New("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "RepartitionById needs an INT column, not %s. Cast it.", types.SQLName(t)))
+	}
+	partition := column.apply("pmod", count).apply("coalesce", 0)
+	return df.derive(&logical.Repartition{Partitions: count, By: []expr.Expr{partition.node}, Shuffle: true, ByID: true, Child: df.plan()})
+}
+
 func splitCount(method string, args []any) (count int, columns []expr.Expr) {
 	if len(args) > 0 {
 		switch args[0].(type) {

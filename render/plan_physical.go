@@ -169,6 +169,8 @@ func (p *planPrinter) partitioning(partitioning physical.Partitioning) string {
 		return fmt.Sprintf("hashpartitioning(%s, %d)", p.joined(partitioning.Keys), partitioning.Partitions)
 	case physical.RangePartitioning:
 		return fmt.Sprintf("rangepartitioning(%s, %d)", p.joined(partitioning.Keys), partitioning.Partitions)
+	case physical.IDPartitioning:
+		return fmt.Sprintf("shufflepartitionidpassthrough(%s, %d)", p.joined(partitioning.Keys), partitioning.Partitions)
 	case physical.RoundRobinPartitioning:
 		return fmt.Sprintf("RoundRobinPartitioning(%d)", partitioning.Partitions)
 	}

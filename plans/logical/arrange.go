@@ -58,7 +58,9 @@ type Repartition struct {
 	Partitions int
 	By         []expr.Expr
 	Shuffle    bool
-	Child      Plan
+	// ByID says that By is one INT, never NULL, which is each row's partition.
+	ByID  bool
+	Child Plan
 }
 
 func (p *Repartition) Children() []Plan           { return []Plan{p.Child} }

@@ -164,7 +164,7 @@ func (m *matcher) sameNode(a, other Plan) bool {
 		return a.Lower == b.Lower && a.Upper == b.Upper && a.WithReplacement == b.WithReplacement && a.Seed == b.Seed
 	case *Repartition:
 		b := other.(*Repartition)
-		return a.Partitions == b.Partitions && a.Shuffle == b.Shuffle
+		return a.Partitions == b.Partitions && a.Shuffle == b.Shuffle && a.ByID == b.ByID
 	case *Project, *Filter, *Window, *Deduplicate, *Union:
 		return true
 	}

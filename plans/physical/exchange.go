@@ -11,6 +11,8 @@ const (
 	HashPartitioning
 	RangePartitioning
 	RoundRobinPartitioning
+	// IDPartitioning has one key, which is the partition.
+	IDPartitioning
 )
 
 // Partitioning places rows in Partitions partitions. A range's Keys are SortOrders.

@@ -86,6 +86,8 @@ func (p *planner) repartition(node *logical.Repartition) planned {
 	switch {
 	case partitioning.Partitions == 1:
 		partitioning.Kind, partitioning.Keys = physical.SinglePartition, nil
+	case node.ByID:
+		partitioning.Kind = physical.IDPartitioning
 	case len(node.By) == 0:
 		partitioning.Kind = physical.RoundRobinPartitioning
 	case unordered(node.By[0]) != node.By[0]:

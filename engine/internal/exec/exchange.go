@@ -100,6 +100,15 @@ func newPlacer(partitioning physical.Partitioning, input keyed, source int) plac
 			return partitioner.Assign(input.keysOf(b, s), b.Rows, count, s)
 		}
 	}
+	if partitioning.Kind == physical.IDPartitioning {
+		return func(b *column.Batch, s *column.Scratch) []int32 {
+			partitions := column.Alloc[int32](s, b.Rows)
+			for row, id := range input.keysOf(b, s)[0].Int64s(s) {
+				partitions[row] = int32(id)
+			}
+			return partitions
+		}
+	}
 	next := source
 	return func(b *column.Batch, s *column.Scratch) []int32 {
 		partitions := column.Alloc[int32](s, b.Rows)
