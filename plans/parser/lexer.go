@@ -64,7 +64,7 @@ func (l *lexer) scan() token {
 	t := token{kind: kind, start: int32(l.offset), end: int32(l.offset + length)}
 	l.offset += length
 	if kind == wordToken || kind == symbolToken {
-		t.key = strings.ToUpper(rest[:length])
+		t.key = upperASCII(rest[:length])
 	}
 	switch t.key {
 	case "/*+", "*/":
@@ -170,6 +170,16 @@ func wordLength(text string) int {
 	return len(text) - len(strings.TrimLeftFunc(text, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }))
 }
 
+// upperASCII leaves other letters alone, since Unicode would make a keyword's S of ſ, and its I of ı.
+func upperASCII(word string) string {
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII {
+			return r
+		}
+		return unicode.ToUpper(r)
+	}, word)
+}
+
 func skipDigits(text string) string { return strings.TrimLeft(text, "0123456789") }
 
 // numberLength is zero for a name that starts with digits, such as 1st.
@@ -192,7 +202,7 @@ func numberLength(text string) int {
 		}
 	}
 	length := len(text) - len(rest)
-	switch suffix := strings.ToUpper(rest[:wordLength(rest)]); suffix {
+	switch suffix := upperASCII(rest[:wordLength(rest)]); suffix {
 	case "", "F", "D", "BD":
 		return length + len(suffix)
 	case "L", "S", "Y":
