@@ -161,11 +161,21 @@ func addSpecials(table map[string]builtin) {
 	table[expr.IsNotUnknown] = fixed(1, func(s *scope, args []expr.Expr) expr.Expr {
 		return &expr.Spelled{Child: &expr.Not{Child: s.apply(expr.IsUnknown, args...)}, SQL: "(" + s.printer.Text(args[0]) + " IS NOT UNKNOWN)"}
 	})
+	table[expr.LikeList] = fixed(3, (*scope).likeList)
 	for symbol, function := range map[string]string{"<<": "shiftleft", ">>": "shiftright", ">>>": "shiftrightunsigned"} {
 		table[symbol] = fixed(2, func(s *scope, args []expr.Expr) expr.Expr {
 			return &expr.Spelled{Child: s.apply(function, args...), SQL: "(" + strings.Join(s.printer.Texts(args), " "+symbol+" ") + ")"}
 		})
 	}
+}
+
+func (s *scope) likeList(args []expr.Expr) expr.Expr {
+	test := args[0]
+	if !test.Nullable() {
+		// Spark's schema always allows NULL. The optimizer folds this away.
+		test = ifElse(&expr.Not{Child: expr.NewLiteral(false, types.Boolean)}, test, null(types.Boolean))
+	}
+	return s.spelledAs(test, s.printer.Text(args[1]), args[2])
 }
 
 func (s *scope) typeOf(args []expr.Expr) expr.Expr {

@@ -96,7 +96,7 @@ func (b *binder) reshape(p logical.Plan) logical.Plan {
 	case *logical.Rename:
 		return b.rename(p)
 	case *logical.ToDF:
-		return renameAll(p.Names, b.plan(p.Child))
+		return b.toDF(p)
 	case *logical.ToSchema:
 		return b.toSchema(p)
 	case *logical.Distinct:

@@ -65,6 +65,19 @@ func (b *binder) rename(p *logical.Rename) logical.Plan {
 	return &logical.Project{List: list, Child: child}
 }
 
+func (b *binder) toDF(p *logical.ToDF) logical.Plan {
+	plan := b.plan(p.Child)
+	if !p.DefinesView {
+		return renameAll(p.Names, plan)
+	}
+	if count := len(plan.Output()); p.Names != nil && count != len(p.Names) {
+		fail("CREATE_VIEW_COLUMN_ARITY_MISMATCH", "The view names %d columns, but its query gives %d.", len(p.Names), count)
+	}
+	plan = renameAll(p.Names, plan)
+	b.refuseDuplicates(columnNames(plan.Output()))
+	return plan
+}
+
 // renameAll leaves p as it is if names is nil.
 func renameAll(names []string, p logical.Plan) logical.Plan {
 	if names == nil {

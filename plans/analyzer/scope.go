@@ -111,8 +111,10 @@ func (c *columnSet) named(name string) []*expr.Attribute {
 	return found
 }
 
-func (b *binder) qualifies(name string, column *expr.Attribute) bool {
-	return len(column.Qualifier) > 0 && b.sameName(column.Qualifier[len(column.Qualifier)-1], name)
+// qualifies reports whether the column's qualifier ends in table.
+func (b *binder) qualifies(table []string, column *expr.Attribute) bool {
+	start := len(column.Qualifier) - len(table)
+	return start >= 0 && slices.EqualFunc(column.Qualifier[start:], table, b.sameName)
 }
 
 // reference is a column, named as it was written, and the fields to read inside it.
@@ -130,11 +132,13 @@ func (c *columnSet) find(parts []string) (reference, bool) {
 }
 
 func (c *columnSet) findQualified(parts []string) (reference, bool) {
-	if len(parts) < 2 {
-		return reference{}, false
+	for index := len(parts) - 1; index > 0; index-- {
+		matches := slices.DeleteFunc(c.named(parts[index]), func(column *expr.Attribute) bool { return !c.b.qualifies(parts[:index], column) })
+		if found, ok := only(matches, parts, index); ok {
+			return found, true
+		}
 	}
-	matches := slices.DeleteFunc(c.named(parts[1]), func(column *expr.Attribute) bool { return !c.b.qualifies(parts[0], column) })
-	return only(matches, parts, 1)
+	return reference{}, false
 }
 
 // only gives the one column that matches parts[index].

@@ -128,7 +128,7 @@ func (s *scope) starColumns(star *expr.Star) []expr.Expr {
 	}
 	inTarget := func(columns []*expr.Attribute) []*expr.Attribute {
 		return slices.DeleteFunc(slices.Clone(columns), func(column *expr.Attribute) bool {
-			return len(star.Target) > 1 || !s.qualifies(star.Target[0], column)
+			return !s.qualifies(star.Target, column)
 		})
 	}
 	keys := inTarget(mergedKeys(s.inputs...))

@@ -57,7 +57,7 @@ func widen(operator string, inputs []logical.Plan) []logical.Plan {
 	for i := range targets {
 		ts := mapped(outputs, func(output []*expr.Attribute) types.DataType { return output[i].DataType })
 		var ok bool
-		if targets[i], ok = commonByPosition(ts...); !ok {
+		if targets[i], ok = commonOrSameShape(ts...); !ok {
 			fail("INCOMPATIBLE_COLUMN_TYPE", "%s can only be performed on tables with compatible column types, but column %d (%s) has the types %s.",
 				operator, i+1, types.QuoteName(outputs[0][i].Name), expr.QuoteTypes(ts))
 		}

@@ -28,7 +28,7 @@ func (b *binder) table(p *logical.Table) logical.Plan {
 			types.QuoteName(name...), didYouMean(strings.Join(name, "."), b.tableNames()))
 	}
 	b.enclosing = enclosing{needsNewIDs: true}
-	return &logical.SubqueryAlias{Name: name[len(name)-1], Child: b.plan(plan)}
+	return &logical.SubqueryAlias{Database: name[:len(name)-1], Name: name[len(name)-1], Child: b.plan(plan)}
 }
 
 func (b *binder) tableNames() []string {

@@ -24,6 +24,15 @@ func null(t types.DataType) expr.Expr { return expr.NewLiteral(nil, t) }
 
 func long(n int64) expr.Expr { return expr.NewLiteral(n, types.Long) }
 
+// commonOrSameShape is types.Common, but structs that differ only in their fields' names also meet.
+func commonOrSameShape(ts ...types.DataType) (types.DataType, bool) {
+	if common, ok := types.Common(ts...); ok {
+		return common, true
+	}
+	common, ok := commonByPosition(ts...)
+	return common, ok && !slices.ContainsFunc(ts, func(t types.DataType) bool { return t != types.Null && !types.SameShape(t, common) })
+}
+
 // commonByPosition is types.Common where the names of structs' fields do not matter.
 func commonByPosition(ts ...types.DataType) (types.DataType, bool) {
 	if common, ok := types.Common(ts...); ok {
@@ -151,7 +160,7 @@ func connective(e expr.Expr) expr.Expr {
 func in(e *expr.In) expr.Expr {
 	operands := e.Children()
 	ts := expr.TypesOf(operands)
-	common, ok := commonByPosition(ts...)
+	common, ok := commonOrSameShape(ts...)
 	if !ok {
 		check(expr.MismatchIn("DATA_DIFF_TYPES", e, "Input to `in` should all be the same type, but it's %s.", expr.QuoteTypes(ts)))
 	}

@@ -271,7 +271,7 @@ func (p Printer) bound(bound Bound) string {
 func (p Printer) subquery(e *Subquery) string {
 	text := [...]string{"scalarsubquery(", "exists(", "listquery("}[e.Kind] + p.list(e.Outer) + ")"
 	if e.Kind == InSubquery {
-		return "(" + p.list(e.Values) + " IN (" + text + "))"
+		return "(" + p.row(e.Values) + " IN (" + text + "))"
 	}
 	return text
 }
@@ -285,4 +285,21 @@ func withNullsClause(call string, ignoreNulls bool) string {
 		return strings.TrimSuffix(name, "_value") + "(" + args
 	}
 	return call
+}
+
+// row writes several values as the struct that Spark makes of them.
+func (p Printer) row(values []Expr) string {
+	texts := p.Texts(values)
+	if len(values) == 1 {
+		return texts[0]
+	}
+	for i, value := range values {
+		name := fmt.Sprint("_", i)
+		switch value.(type) {
+		case *Attribute, *Literal, *GetField:
+			name = texts[i]
+		}
+		texts[i] = "'" + name + "', " + texts[i]
+	}
+	return "named_struct(" + strings.Join(texts, ", ") + ")"
 }

@@ -69,6 +69,8 @@ const (
 	RowConstructor = "(row)"
 	IsUnknown      = "(is unknown)"
 	IsNotUnknown   = "(is not unknown)"
+	// LikeList is LIKE ANY or LIKE ALL. It takes the test, then the function and the argument that name its column.
+	LikeList = "(like list)"
 )
 
 // Operation builds the arithmetic or comparison that symbol names, and gives nil for any other symbol.

@@ -23,13 +23,11 @@ func (c command) WithChildren([]Plan) Plan { return c.WithExpressions(nil) }
 // which applies any column list, or else a Format to read with Options.
 type CreateView struct {
 	command
-	Name                                    []string
-	Replace, IfNotExists, Temporary, Global bool
-	Query                                   Plan
-	// QueryText is Query as written.
-	QueryText string
-	Format    string
-	Options   map[string]string
+	Name                       []string
+	Replace, Temporary, Global bool
+	Query                      Plan
+	Format                     string
+	Options                    map[string]string
 	// Schema is nil unless it is given with Format.
 	Schema *types.StructType
 }
@@ -94,10 +92,11 @@ type ShowTables struct {
 	Database, Pattern string
 }
 
-// ShowDatabases is SHOW DATABASES, SCHEMAS or NAMESPACES.
+// ShowDatabases is SHOW DATABASES, SCHEMAS, NAMESPACES or CATALOGS.
 type ShowDatabases struct {
 	command
-	Pattern string
+	Catalogs bool
+	Pattern  string
 }
 
 // ShowColumns is SHOW COLUMNS IN Table.

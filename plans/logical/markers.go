@@ -1,19 +1,25 @@
 package logical
 
-import "gospark/plans/expr"
+import (
+	"slices"
+
+	"gospark/plans/expr"
+)
 
 // SubqueryAlias qualifies its child's columns.
 type SubqueryAlias struct {
 	NoExpressions
-	Name  string
-	Child Plan
+	// Database is where the view Name is, if the query said so.
+	Database []string
+	Name     string
+	Child    Plan
 }
 
 func (p *SubqueryAlias) Children() []Plan           { return []Plan{p.Child} }
 func (p *SubqueryAlias) WithChildren(c []Plan) Plan { n := *p; n.Child = c[0]; return &n }
 func (p *SubqueryAlias) Output() []*expr.Attribute {
 	output := make([]*expr.Attribute, 0, 8)
-	qualifier := []string{p.Name}
+	qualifier := append(slices.Clip(p.Database), p.Name)
 	for _, attribute := range p.Child.Output() {
 		qualified := *attribute
 		qualified.Qualifier = qualifier

@@ -45,7 +45,9 @@ func (p *Rename) WithChildren(c []Plan) Plan { n := *p; n.Child = c[0]; return &
 type ToDF struct {
 	Unresolved
 	Names []string
-	Child Plan
+	// DefinesView is set in CREATE VIEW, where Names may be nil and no name may come twice.
+	DefinesView bool
+	Child       Plan
 }
 
 func (p *ToDF) Children() []Plan           { return []Plan{p.Child} }

@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"maps"
 	"slices"
 
 	"gospark/plans/expr"
@@ -39,11 +40,31 @@ func domainSource(p logical.Plan, columns []*expr.Attribute) logical.Plan {
 		}
 	}
 	for _, part := range parts {
-		if all(expr.Exprs(columns), columnsOf(part).Covers) && (keepsRows || countNodes(p) > maxDomainNodes) {
+		if all(expr.Exprs(columns), columnsOf(part).Covers) && (keepsRows || countNodes(p) > maxDomainNodes || varies(p, expr.SetOf(columns))) {
 			return domainSource(part, columns)
 		}
 	}
 	return p
+}
+
+// varies reports whether two runs of p can give different values for the columns, as rand() does.
+func varies(p logical.Plan, columns expr.IDSet) bool {
+	deciding := p.Expressions()
+	if project, ok := p.(*logical.Project); ok {
+		deciding = slices.DeleteFunc(slices.Clone(project.List), func(item expr.Expr) bool { return !columns.Has(expr.ColumnID(item)) })
+	}
+	if slices.ContainsFunc(deciding, expr.Volatile) {
+		return true
+	}
+	read := expr.References(deciding...)
+	maps.Copy(read, columns)
+	return slices.ContainsFunc(p.Children(), func(child logical.Plan) bool {
+		switch p.(type) {
+		case *logical.Project, *logical.Filter, *logical.Join:
+			return varies(child, read)
+		}
+		return varies(child, columnsOf(child))
+	})
 }
 
 func countNodes(p logical.Plan) int {
@@ -59,6 +80,9 @@ func (d domain) values() (logical.Plan, []*expr.Attribute) {
 	if i := slices.IndexFunc(d.columns, func(a *expr.Attribute) bool { return types.Contains(a.DataType, types.Map) }); i >= 0 {
 		d.fail(sqlerr.New("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_REFERENCE_DATA_TYPE",
 			"This subquery cannot read the outer column %s, which holds a map.", types.QuoteName(d.columns[i].Name)))
+	}
+	if varies(d.outer, expr.SetOf(d.columns)) {
+		d.fail(sqlerr.Unsupported("this correlated subquery over outer columns that depend on a function such as rand(). Cache the outer query first"))
 	}
 	keys := expr.Exprs(d.columns)
 	plan := renewed(&logical.Aggregate{GroupBy: keys, List: keys, Child: d.outer})

@@ -70,7 +70,7 @@ func (p *parser) specialCall() expr.Expr {
 			arguments = p.unitCall
 		}
 	case "TIMESTAMPADD", "DATEADD", "DATE_ADD", "TIMESTAMPDIFF", "DATEDIFF", "DATE_DIFF", "TIMEDIFF":
-		if unit := p.ahead(2); p.countArguments() == 3 && unit.isName() && p.ahead(3).key == "," {
+		if p.takesUnit() {
 			arguments = p.unitCall
 		}
 	case "SUBSTRING", "SUBSTR", "POSITION", "OVERLAY":
@@ -85,6 +85,23 @@ func (p *parser) specialCall() expr.Expr {
 	e := arguments(at)
 	p.expect(")")
 	return e
+}
+
+var timeUnits = []string{"YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "DAYOFYEAR", "HOUR", "MINUTE", "SECOND", "MILLISECOND", "MICROSECOND"}
+
+// takesUnit reports whether the call that comes next is like date_add(DAY, n, x), rather than date_add(x, n).
+func (p *parser) takesUnit() bool {
+	const advice = "The unit of %s must be one of %s, without quotes."
+	switch name, unit := p.peek().key, p.ahead(2); {
+	case p.countArguments() != 3 || p.ahead(3).key != ",":
+	case unit.kind == stringToken:
+		p.fail(unit, "INVALID_PARAMETER_VALUE.DATETIME_UNIT", advice, name, strings.Join(timeUnits, ", "))
+	case unit.is(timeUnits...):
+		return true
+	case strings.HasPrefix(name, "TIME"):
+		p.fail(unit, "UNRESOLVED_ROUTINE", advice, name, strings.Join(timeUnits, ", "))
+	}
+	return false
 }
 
 // countArguments counts the arguments of the call that comes next.

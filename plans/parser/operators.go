@@ -136,14 +136,7 @@ func rowItems(e expr.Expr) []expr.Expr {
 
 func (p *parser) like(at token, function string, value expr.Expr, negated bool) expr.Expr {
 	if p.peek().is("ANY", "SOME", "ALL") && p.ahead(1).key == "(" {
-		all := p.advance().key == "ALL"
-		tests := parenthesized(p, func() expr.Expr { return negateIf(negated, p.callAt(at, function, value, p.expression())) })
-		column, ok := value.(*expr.UnresolvedAttribute)
-		if !ok {
-			return balance(tests, all)
-		}
-		name := map[bool]string{true: "not"}[negated] + map[bool]string{false: "likeany", true: "likeall"}[all]
-		return &expr.Spelled{Child: balance(tests, all), SQL: name + "(" + column.Parts[len(column.Parts)-1] + ")"}
+		return p.likeList(at, function, value, negated)
 	}
 	call := p.callAt(at, function, value, p.value())
 	if p.accept("ESCAPE") {
@@ -154,6 +147,25 @@ func (p *parser) like(at token, function string, value expr.Expr, negated bool) 
 		call.Args = append(call.Args, stringLiteral(escape))
 	}
 	return negateIf(negated, call)
+}
+
+// likeList parses ANY (…) or ALL (…). Spark names a list of strings as one call, and any other as its tests.
+func (p *parser) likeList(at token, function string, value expr.Expr, negated bool) expr.Expr {
+	all, onlyStrings := p.advance().key == "ALL", true
+	test := balance(parenthesized(p, func() expr.Expr {
+		pattern := p.expression()
+		literal, ok := pattern.(*expr.Literal)
+		onlyStrings = onlyStrings && ok && literal.DataType == types.String
+		return negateIf(negated, p.callAt(at, function, value, pattern))
+	}), all)
+	if !onlyStrings {
+		return test
+	}
+	if function == "ilike" {
+		value = expr.CallNamed("lower", value)
+	}
+	name := map[bool]string{true: "not"}[negated] + map[bool]string{false: "likeany", true: "likeall"}[all]
+	return expr.CallNamed(expr.LikeList, test, stringLiteral(name), value)
 }
 
 // operator gives the binary operator that comes next, how many tokens it has,

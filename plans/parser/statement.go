@@ -66,7 +66,10 @@ func (p *parser) createView() logical.Plan {
 		Replace: p.accept("OR", "REPLACE"), Global: p.accept("GLOBAL"), Temporary: p.acceptAny("TEMP", "TEMPORARY") != "",
 	}
 	p.expectObject("CREATE", "VIEW")
-	view.IfNotExists, view.Name = p.accept("IF", "NOT", "EXISTS"), p.qualifiedName()
+	if at := p.peek(); p.accept("IF", "NOT", "EXISTS") && view.Temporary {
+		p.fail(at, "INVALID_SQL_SYNTAX.CREATE_TEMP_VIEW_WITH_IF_NOT_EXISTS", "A temporary view cannot have IF NOT EXISTS. Use CREATE OR REPLACE.")
+	}
+	view.Name = p.qualifiedName()
 	if p.at("(") && p.afterGroup(0).key == "USING" {
 		view.Schema = &types.StructType{Fields: parenthesized(p, p.field)}
 	}
@@ -87,12 +90,7 @@ func (p *parser) createView() logical.Plan {
 	}
 	p.skipComment()
 	p.expect("AS")
-	start := p.peek().start
-	view.Query = p.query()
-	view.QueryText = p.text[start:p.tokens[p.next-1].end]
-	if columns != nil {
-		view.Query = &logical.ToDF{Names: columns, Child: view.Query}
-	}
+	view.Query = &logical.ToDF{Names: columns, DefinesView: true, Child: p.query()}
 	return view
 }
 
@@ -142,6 +140,14 @@ func (p *parser) functionName() string {
 }
 
 func (p *parser) show() logical.Plan {
+	if p.accept("CATALOGS") {
+		return &logical.ShowDatabases{Catalogs: true, Pattern: p.pattern()}
+	}
+	if p.accept("CURRENT") {
+		p.expectAny("NAMESPACE", "SCHEMA", "DATABASE")
+		catalog := expr.NewAlias(expr.CallNamed("current_catalog"), "catalog")
+		return &logical.Project{List: []expr.Expr{catalog, expr.NewAlias(expr.CallNamed("current_schema"), "namespace")}, Child: logical.OneRow()}
+	}
 	scope := p.acceptAny("USER", "SYSTEM", "ALL")
 	database := func() string {
 		if p.acceptAny("IN", "FROM") == "" {

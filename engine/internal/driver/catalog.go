@@ -99,7 +99,7 @@ func (s *Session) createView(ctx context.Context, c *logical.CreateView) error {
 		return err
 	}
 	if !c.Replace {
-		if _, exists := v.home.byName.LoadOrStore(v.name, v); exists && !c.IfNotExists {
+		if _, exists := v.home.byName.LoadOrStore(v.name, v); exists {
 			return sqlerr.New("TEMP_TABLE_OR_VIEW_ALREADY_EXISTS", "Cannot create the temporary view `%s` because it already exists. "+
 				"Choose another name, or drop or replace the view.", v.name)
 		}

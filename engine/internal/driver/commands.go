@@ -26,6 +26,9 @@ func (s *Session) Run(ctx context.Context, command logical.Command) (logical.Pla
 	case *logical.ShowTables:
 		return s.showTables(c)
 	case *logical.ShowDatabases:
+		if c.Catalogs {
+			return listing("catalog", matching([]string{"spark_catalog"}, c.Pattern)), nil
+		}
 		return listing("namespace", matching([]string{defaultDatabase}, c.Pattern)), nil
 	case *logical.ShowColumns:
 		plan, err := s.viewPlan(ctx, c.Table)

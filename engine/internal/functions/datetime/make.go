@@ -48,8 +48,15 @@ func fromParts(result types.Kind, body define.Body) *define.Function {
 		takes = define.Takes(append(params, str)...).Optional(1)
 	}
 	return takes.Gives(result, body).Rewrites(func(name string, args []expr.Expr) (expr.Expr, error) {
-		if len(args) == 1 && args[0].Type() == date && !strings.HasSuffix(name, "tz") {
+		switch {
+		case len(args) == 1 && args[0].Type() == date && !strings.HasSuffix(name, "tz"):
 			return &expr.Cast{Child: args[0], To: result}, nil
+		case len(args) == 2, len(args) == 3 && result == timestamp:
+			// Spark reads these as a date, a time and a zone.
+			if _, ok := types.ImplicitCast(args[0].Type(), date); !ok {
+				return nil, expr.UnexpectedInput(name, args, 0, "DATE")
+			}
+			return nil, sqlerr.Unsupported(name + " of a date and a TIME")
 		}
 		return nil, nil
 	}).Spelled(func(name string, args []string) string {

@@ -116,7 +116,7 @@ func builders() []define.Definition {
 		define.New("char chr", "code", "returns the character whose code is code modulo 256.", define.Takes(types.Long).Gives(str, define.Write1(character))),
 		define.New("overlay", "str, replacement, start, length?", "puts replacement in place of length characters from start, by default as many as it has.",
 			define.Takes(str, str, integer, integer).Gives(str, define.Append(overlay(substring, length))).
-				Or(define.Takes(binary, binary, integer, integer).Gives(binary, define.Append(overlay(subBytes, byteLength)))).Defaults(define.Int(-1))),
+				Or(define.Takes(binary, binary, integer, integer).Gives(binary, define.Append(overlay(subBytes, byteLength)))).Defaults(define.Int(-1)).Check(checkOverlay)),
 	}
 }
 
@@ -150,3 +150,10 @@ func forArrays(target string) func(string, []expr.Expr) (expr.Expr, error) {
 
 func length(s string) int64     { return int64(utf8.RuneCountInString(s)) }
 func byteLength(s string) int64 { return int64(len(s)) }
+
+func checkOverlay(name string, args []expr.Expr, _ *expr.Signature) error {
+	if (args[0].Type() == binary) == (args[1].Type() == binary) {
+		return nil
+	}
+	return expr.Mismatch("DATA_DIFF_TYPES", name, args, "The input and the replacement must both be strings, or both binary.")
+}
