@@ -1600,6 +1600,12 @@ func SessionUser() Column {
 	return call("session_user")
 }
 
+// SessionWindow groups rows into sessions, which end once gap passes with no row.
+// It is SQL's session_window(time, gap).
+func SessionWindow(time, gap any) Column {
+	return call("session_window", asColumn(time), asValue(gap))
+}
+
 // SHA returns the SHA-1 digest in hexadecimal.
 // It is SQL's sha(col).
 func SHA(col any) Column {

@@ -20,9 +20,9 @@ func TestSQLThatWeLackIsRefusedByName(t *testing.T) {
 		"SELECT CAST(1 AS VARIANT)":                       "VARIANT",
 		"SELECT TIME '10:00'":                             "TIME",
 		"SELECT * FROM collations()":                      "collations",
-		"SELECT session_window.start FROM range(1) GROUP BY session_window(now(), '1 hour')": "session_window",
+		"SELECT (SELECT count(*) FROM range(3) WHERE id > r) FROM (SELECT rand() r FROM range(9))": "rand()",
 	} {
-		err := Try(func() { spark.SQL(text) })
+		err := Try(func() { spark.SQL(text).Collect() })
 		if message, _, _ := strings.Cut(fmt.Sprint(err), "\n"); !strings.Contains(message, "UNSUPPORTED_FEATURE") || !strings.Contains(message, name) {
 			t.Errorf("%s: %v", text, err)
 		}

@@ -148,6 +148,9 @@ func (s *scope) aggregateItems(by groupBy, items []expr.Expr, having expr.Expr) 
 		}
 		s.refuseSpecial(key, "GROUP BY")
 	}
+	if s.timeWindow != nil {
+		s.timeWindow.grouped = by
+	}
 	aggregate, g := s.group(by, s.inputFor(slices.Concat(by.keys, items)...))
 	aliases := aliasIDs(items)
 	stray := func(column *expr.Attribute) expr.Expr {

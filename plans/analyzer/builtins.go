@@ -145,6 +145,7 @@ func addSpecials(table map[string]builtin) {
 	table["grouping"] = builtin{special: (*scope).groupingCall}
 	table["grouping_id"] = table["grouping"]
 	table["window"] = builtin{special: (*scope).timeWindowCall}
+	table["session_window"] = builtin{special: (*scope).sessionWindowCall}
 	table["typeof"] = fixed(1, (*scope).typeOf)
 	table["identifier"] = fixed(1, func(s *scope, args []expr.Expr) expr.Expr {
 		return s.attribute(&expr.UnresolvedAttribute{Parts: s.identifier(args[0])})

@@ -60,10 +60,13 @@ func (s *scope) inputFor(es ...expr.Expr) logical.Plan {
 	if s.readsHidden {
 		input = carry(input, expr.References(es...))
 	}
-	if s.timeWindow != nil {
-		input = s.timeWindow.over(input)
+	switch {
+	case s.timeWindow == nil:
+		return input
+	case s.timeWindow.sessionEnd != nil:
+		return s.sessions(input)
 	}
-	return input
+	return s.timeWindow.over(input)
 }
 
 // carry widens p to give those of the wanted columns that are somewhere below.

@@ -20,43 +20,57 @@ type timeWindow struct {
 	// candidates are the windows that may hold the time, and keep says whether the one in column does.
 	candidates []expr.Expr
 	keep       expr.Expr
+	// sessionEnd is set instead for session_window, whose sessions are kept apart by the other keys in grouped.
+	sessionEnd expr.Expr
+	grouped    groupBy
 }
 
 func (s *scope) timeWindowCall(call *expr.FunctionCall) expr.Expr {
 	args := s.expandArguments(call.Args, false)
 	check(expr.CheckArgCount("window", args, 2, 4))
+	return s.timeWindowOf("window", args, s.slidingWindows)
+}
+
+// timeWindowOf gives the column of the scope's one time window, which complete finishes when it is first met.
+func (s *scope) timeWindowOf(name string, args []expr.Expr, complete func(w *timeWindow)) expr.Expr {
 	if s.timeWindow != nil {
-		if !slices.EqualFunc(args, s.timeWindow.args, expr.Equal) {
+		if name != s.timeWindow.column.Name || !slices.EqualFunc(args, s.timeWindow.args, expr.Equal) {
 			fail("MULTIPLE_TIME_WINDOWS", "Multiple time windows in one select list or GROUP BY are not supported.")
 		}
 		return s.timeWindow.column
 	}
 	if len(s.inputs) != 1 || s.aggregated != nil {
-		fail("UNSUPPORTED_EXPR_FOR_OPERATOR", "window() can only be selected or grouped by.")
+		fail("UNSUPPORTED_EXPR_FOR_OPERATOR", "%s() can only be selected or grouped by.", name)
 	}
 	timeType, ok := types.ImplicitCast(args[0].Type(), types.Timestamp, types.TimestampNTZ)
 	if !ok {
-		check(expr.UnexpectedInput("window", args, 0, "TIMESTAMP"))
+		check(expr.UnexpectedInput(name, args, 0, "TIMESTAMP"))
 	}
-	s.refuseSpecial(args[0], "window()")
-	duration, slide, start := s.windowSpans(args)
+	s.refuseSpecial(args[0], name+"()")
 	w := &timeWindow{args: args, time: cast(args[0], timeType)}
+	complete(w)
+	s.timeWindow = w
+	return w.column
+}
+
+func (s *scope) span(start, end expr.Expr) expr.Expr {
+	return s.makeStruct([]*expr.Alias{{Name: "start", Child: start}, {Name: "end", Child: end}})
+}
+
+func (s *scope) slidingWindows(w *timeWindow) {
+	duration, slide, start := s.windowSpans(w.args)
+	timeType := w.time.Type()
 	micros := s.toMicros(w.time)
 	offset := s.apply("pmod", s.apply("-", micros, long(start)), long(slide))
 	for back := int64(0); back < duration; back += slide {
 		from := s.apply("-", s.apply("-", micros, offset), long(back))
-		w.candidates = append(w.candidates, s.makeStruct([]*expr.Alias{
-			{Name: "start", Child: s.fromMicros(from, timeType)},
-			{Name: "end", Child: s.fromMicros(s.apply("+", from, long(duration)), timeType)},
-		}))
+		w.candidates = append(w.candidates, s.span(s.fromMicros(from, timeType), s.fromMicros(s.apply("+", from, long(duration)), timeType)))
 	}
 	w.column = expr.NewAttribute("window", types.AsNullable(w.candidates[0].Type()), len(w.candidates) > 1)
 	w.candidates = castAll(w.candidates, w.column.DataType)
 	if duration%slide != 0 {
 		w.keep = s.apply("<", w.time, &expr.GetField{Child: w.column, Ordinal: 1})
 	}
-	s.timeWindow = w
-	return w.column
 }
 
 // windowSpans gives the arguments after the time, in microseconds.

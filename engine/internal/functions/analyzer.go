@@ -35,6 +35,7 @@ func analyzerDefinitions() []define.Definition {
 		node("grouping", "col", "returns 1 where a grouping set leaves col out, and 0 elsewhere."),
 		node("grouping_id", "cols...", "returns the grouping bits of the columns as one number."),
 		node("window", "time, 'duration, 'slide?, 'start?", "groups rows into windows of time, each a struct of start and end."),
+		node("session_window", "time, 'gap", "groups rows into sessions, which end once gap passes with no row."),
 		define.New("equal_null", "left, right", "is equality in which NULL equals NULL.",
 			define.Macro(2, 2, func(args []expr.Expr) (expr.Expr, error) { return expr.Operation("<=>", args[0], args[1]), nil })),
 		node("typeof", "col", "returns the name of the type of col."),

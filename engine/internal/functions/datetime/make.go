@@ -56,7 +56,7 @@ func fromParts(result types.Kind, body define.Body) *define.Function {
 			if _, ok := types.ImplicitCast(args[0].Type(), date); !ok {
 				return nil, expr.UnexpectedInput(name, args, 0, "DATE")
 			}
-			return nil, sqlerr.Unsupported(name + " of a date and a TIME")
+			return nil, sqlerr.Unsupported("%s of a date and a TIME", name)
 		}
 		return nil, nil
 	}).Spelled(func(name string, args []string) string {
