@@ -102,7 +102,7 @@ func (p *parser) cache() logical.Plan {
 		cache.Options = p.options()
 	}
 	if p.accept("AS") || p.atQuery(0) {
-		cache.Query = p.query()
+		cache.Query = &logical.ToDF{DefinesView: true, Child: p.query()}
 	}
 	return cache
 }

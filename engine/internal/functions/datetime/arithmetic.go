@@ -171,7 +171,12 @@ func truncateTimestamp(zone *time.Location) define.Body {
 		if u.micros == 0 || u.micros >= types.MicrosPerDay {
 			return calendar.FromLocal(u.firstDay(days)*types.MicrosPerDay, zone), err
 		}
-		return micros - clock%u.micros, nil
+		past := clock % u.micros
+		// Some clocks change by half an hour, and so within the unit.
+		if local := days*types.MicrosPerDay + clock - past; calendar.ToLocal(micros-past, zone) != local {
+			return calendar.FromLocal(local, zone), nil
+		}
+		return micros - past, nil
 	})
 }
 
