@@ -133,15 +133,27 @@ func (r *stageRun) runTasks(executor *Executor) {
 		if task.Index >= r.Tasks {
 			return
 		}
-		if r.ctx.Err() == nil {
-			if err := guard(func() error { return r.Run(task) }); err != nil {
-				r.cancel(err)
-			} else {
-				executor.tasks.Add(1)
-			}
-		}
-		r.finish(task)
+		r.runTask(task)
 	}
+}
+
+// errGoexit is the outcome of a task that never returned.
+var errGoexit = &sqlerr.Error{Condition: "FAILED_EXECUTE_UDF", Message: "A func called runtime.Goexit inside a task."}
+
+func (r *stageRun) runTask(task *Task) {
+	defer r.finish(task)
+	if r.ctx.Err() != nil {
+		return
+	}
+	var err error = errGoexit
+	defer func() {
+		if err != nil {
+			r.cancel(err)
+		} else {
+			task.Executor.tasks.Add(1)
+		}
+	}()
+	err = guard(func() error { return r.Run(task) })
 }
 
 func (r *stageRun) finish(task *Task) {

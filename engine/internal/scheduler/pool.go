@@ -84,6 +84,14 @@ func NewPool(config Config) *Pool {
 }
 
 func (p *Pool) serve(executor *Executor) {
+	defer func() {
+		select {
+		case <-p.stopped:
+		default:
+			// A task ended its goroutine.
+			go p.serve(executor)
+		}
+	}()
 	for {
 		select {
 		case stage := <-p.work:

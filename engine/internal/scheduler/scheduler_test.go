@@ -3,6 +3,7 @@ package scheduler
 import (
 	"context"
 	"errors"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -81,5 +82,17 @@ func TestAWaitingJobCanBeCancelledAndStopEndsARunningOne(t *testing.T) {
 	pool.Stop()
 	if err := <-ended; err == nil || !strings.Contains(err.Error(), "SPARK_JOB_CANCELLED") {
 		t.Errorf("the running job ended with %v", err)
+	}
+}
+
+func TestExecutorsOutliveTasksThatEndTheirGoroutines(t *testing.T) {
+	pool := testPool(t)
+	for range 2 * pool.Parallelism() {
+		if err := runStage(t.Context(), pool, 5, func(*Task) error { runtime.Goexit(); return nil }); !errors.Is(err, errGoexit) {
+			t.Fatalf("the job ended with %v", err)
+		}
+	}
+	if err := runStage(t.Context(), pool, 3, func(*Task) error { return nil }); err != nil {
+		t.Error(err)
 	}
 }

@@ -1,9 +1,13 @@
 package vm
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"flag"
+	"io"
+	"math/rand"
+	randv2 "math/rand/v2"
 	"os"
 	"reflect"
 	"strings"
@@ -63,10 +67,22 @@ var intrinsics = sync.OnceValue(func() map[string]any {
 		"(*sync.rlocker).Unlock":  (*Frame).readUnlock,
 		"(*sync.Cond).Wait":       (*Frame).waitForCondition,
 
-		"strings.Repeat":          func(_ *Frame, s string, n int) string { reserveRepeats(len(s), n); return strings.Repeat(s, n) },
-		"bytes.Repeat":            func(_ *Frame, b []byte, n int) []byte { reserveRepeats(len(b), n); return bytes.Repeat(b, n) },
-		"(*strings.Builder).Grow": func(_ *Frame, b *strings.Builder, n int) { reserveRepeats(1, n); b.Grow(n) },
-		"(*bytes.Buffer).Grow":    func(_ *Frame, b *bytes.Buffer, n int) { reserveRepeats(1, n); b.Grow(n) },
+		"strings.Repeat":            func(_ *Frame, s string, n int) string { reserveRepeats(len(s), n); return strings.Repeat(s, n) },
+		"bytes.Repeat":              func(_ *Frame, b []byte, n int) []byte { reserveRepeats(len(b), n); return bytes.Repeat(b, n) },
+		"(*strings.Builder).Grow":   func(_ *Frame, b *strings.Builder, n int) { reserveRepeats(1, n); b.Grow(n) },
+		"(*bytes.Buffer).Grow":      func(_ *Frame, b *bytes.Buffer, n int) { reserveRepeats(1, n); b.Grow(n) },
+		"math/rand.Perm":            func(_ *Frame, n int) []int { reserveRepeats(8, n); return rand.Perm(n) },
+		"math/rand/v2.Perm":         func(_ *Frame, n int) []int { reserveRepeats(8, n); return randv2.Perm(n) },
+		"(*math/rand.Rand).Perm":    func(_ *Frame, r *rand.Rand, n int) []int { reserveRepeats(8, n); return r.Perm(n) },
+		"(*math/rand/v2.Rand).Perm": func(_ *Frame, r *randv2.Rand, n int) []int { reserveRepeats(8, n); return r.Perm(n) },
+		"bufio.NewReaderSize": func(_ *Frame, r io.Reader, n int) *bufio.Reader {
+			reserveRepeats(1, n)
+			return bufio.NewReaderSize(r, n)
+		},
+		"bufio.NewWriterSize": func(_ *Frame, w io.Writer, n int) *bufio.Writer {
+			reserveRepeats(1, n)
+			return bufio.NewWriterSize(w, n)
+		},
 	}
 	addLogIntrinsics(table)
 	return table
