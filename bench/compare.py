@@ -15,8 +15,11 @@ import duckdb
 import polars_tpch
 import tpc
 
-RUNS = 15
-SUITE_RUNS = 5
+TURNS = 3
+PAUSE = 0.1
+# Timed runs in each turn.
+RUNS = 10
+SUITE_RUNS = 2
 # Spark rounds decimal averages and quotients to six places or more; the peers use doubles for them.
 TOLERANCE = 1e-6
 
@@ -28,9 +31,17 @@ def seconds(action):
 
 
 def medians(contenders, runs):
-    """Each contender's median in milliseconds. They take turns, so that a slow spell of the machine hits all alike."""
-    rounds = [[contender() for contender in contenders] for _ in range(runs + 1)][1:]
-    return [1000 * statistics.median(times) for times in zip(*rounds)]
+    """Each contender's median in milliseconds.
+
+    They take turns, so that a slow spell of the machine hits all alike. A turn starts with a pause, in which the
+    threads of the one before stop spinning, and with a run that is not counted.
+    """
+    times = [[] for _ in contenders]
+    for _ in range(TURNS):
+        for contender, own in zip(contenders, times):
+            time.sleep(PAUSE)
+            own += [contender() for _ in range(runs + 1)][1:]
+    return [1000 * statistics.median(own) for own in times]
 
 
 def timed_cell(run, source):

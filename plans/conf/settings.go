@@ -40,6 +40,6 @@ func Default() Settings {
 		PreferSortMergeJoin: false,
 		Adaptive:            true,
 		WholeStage:          true,
-		BatchSize:           2048,
+		BatchSize:           4096,
 	}
 }

@@ -33,8 +33,11 @@ func (b Bitmap) word(i, rows int) uint64 {
 // Count returns the number of set bits among the first rows.
 func (b Bitmap) Count(rows int) int {
 	count := 0
-	for i := range Words(rows) {
-		count += bits.OnesCount64(b.word(i, rows))
+	for _, word := range b[:rows>>6] {
+		count += bits.OnesCount64(word)
+	}
+	if rows&63 != 0 {
+		count += bits.OnesCount64(b.word(rows>>6, rows))
 	}
 	return count
 }

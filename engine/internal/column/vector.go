@@ -13,7 +13,7 @@ import (
 	"gospark/plans/types"
 )
 
-// BatchRows is the usual number of rows in a batch.
+// BatchRows is how many rows of a long vector to work on at a time.
 const BatchRows = 2048
 
 // Class is how the values of a type are held.

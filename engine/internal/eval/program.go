@@ -79,16 +79,27 @@ func Constant(e expr.Expr, env *Env) (types.Value, error) {
 type Filter struct {
 	*machine
 	conjuncts []*node
+	// notNull has the column of each conjunct that only tests one for NULL. The optimizer infers many.
+	notNull map[*node]int
 }
 
 // CompileFilter prepares a resolved condition over the columns input.
 func CompileFilter(condition expr.Expr, input []*expr.Attribute, env *Env) (*Filter, error) {
 	c := newCompiler(input, env)
-	conjuncts, err := c.compileAll(operands[*expr.And](condition, nil))
+	tests := operands[*expr.And](condition, nil)
+	conjuncts, err := c.compileAll(tests)
 	if err != nil {
 		return nil, err
 	}
-	return &Filter{machine: c.machine, conjuncts: swiftFirst(fuseRanges(conjuncts))}, nil
+	notNull := map[*node]int{}
+	for i, test := range tests {
+		if isNull, ok := test.(*expr.IsNull); ok && isNull.Negated {
+			if attribute, ok := isNull.Child.(*expr.Attribute); ok {
+				notNull[conjuncts[i]] = expr.IndexOf(input, attribute.ID)
+			}
+		}
+	}
+	return &Filter{machine: c.machine, notNull: notNull, conjuncts: swiftFirst(fuseRanges(conjuncts))}, nil
 }
 
 // Select returns b with only those of its selected rows for which the condition is true.
@@ -98,6 +109,9 @@ func (f *Filter) Select(b *column.Batch, s *column.Scratch) (_ *column.Batch, er
 	// Rows that fail stay in the frame, cleared in live, until a conjunct is better off without them.
 	var live column.Bitmap
 	for _, conjunct := range f.conjuncts {
+		if position, ok := f.notNull[conjunct]; ok && b.Columns[position].Valid == nil {
+			continue
+		}
 		if live != nil && !f.ignoresGuard(conjunct, live.Count(f.rows())) {
 			f.enter(live.Selection(f.rows(), s), s)
 			live = nil

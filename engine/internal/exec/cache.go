@@ -159,10 +159,10 @@ func (r *run) openCache(p *physical.Scan, c *Cache) (stream, error) {
 		if err != nil {
 			return err
 		}
-		var s, picked column.Scratch
+		s, picked := t.newScratch(), t.newScratch()
 		for _, chunk := range chunks {
 			picked.Reset()
-			if err := t.emitAll(&s, emit, &column.Batch{Columns: pick(chunk.Columns, p.Columns, &picked), Rows: chunk.Rows}); err != nil {
+			if err := t.emitAll(s, emit, &column.Batch{Columns: pick(chunk.Columns, p.Columns, picked), Rows: chunk.Rows}); err != nil {
 				return err
 			}
 		}
@@ -187,7 +187,7 @@ func (c *Cache) chunks(t *task, block *cacheBlock, source stream, partition int)
 		t.CachedRows += int64(countRows(block.chunks))
 		return block.chunks, nil
 	}
-	arena := c.pool.Memory().NewArena()
+	arena := c.pool.Memory().NewPackedArena()
 	defer func() {
 		if block.free == nil {
 			arena.Free()

@@ -121,7 +121,7 @@ func newPlacer(partitioning physical.Partitioning, input keyed, source int) plac
 }
 
 func (r *run) splitBlocks(t *task, batches []*column.Batch, count int, place placer) ([]shuffleBlock, error) {
-	var s column.Scratch
+	s := t.newScratch()
 	blocks := make([]shuffleBlock, len(batches))
 	for i, b := range batches {
 		if err := t.interrupted(); err != nil {
@@ -129,7 +129,7 @@ func (r *run) splitBlocks(t *task, batches []*column.Batch, count int, place pla
 		}
 		s.Reset()
 		if blocks[i].batch = b; count > 1 {
-			blocks[i].rows, blocks[i].starts = column.GroupRows(r.arena, place(b, &s), count)
+			blocks[i].rows, blocks[i].starts = column.GroupRows(r.arena, place(b, s), count)
 		}
 	}
 	return blocks, nil
@@ -153,10 +153,10 @@ func (sh *shuffle) stream(partitions int) stream {
 		}
 	}
 	return out.reading(func(t *task, partition int, emit emitter) error {
-		var s column.Scratch
+		s := t.newScratch()
 		for _, block := range sh.blocks {
 			if part := block.partition(partition); part.Len() > 0 {
-				if err := t.emitAll(&s, emit, sh.input.own(&part)); err != nil {
+				if err := t.emitAll(s, emit, sh.input.own(&part)); err != nil {
 					return err
 				}
 			}

@@ -123,19 +123,19 @@ func pick(columns []*column.Vector, positions []int, s *column.Scratch) []*colum
 // projected computes list over in. If it only picks columns, the selection passes through and nothing is copied.
 func (r *run) projected(op physical.Plan, in stream, list []expr.Expr, input []*expr.Attribute) (stream, error) {
 	if positions := columnPositions(list, input); positions != nil {
-		return in.then(func(_ *task, _ int, emit emitter) (emitter, error) {
-			var s column.Scratch
+		return in.then(func(t *task, _ int, emit emitter) (emitter, error) {
+			s := t.newScratch()
 			return func(b *column.Batch) error {
 				s.Reset()
-				return emit(&column.Batch{Columns: pick(b.Columns, positions, &s), Rows: b.Rows, Sel: b.Sel})
+				return emit(&column.Batch{Columns: pick(b.Columns, positions, s), Rows: b.Rows, Sel: b.Sel})
 			}, nil
 		}), nil
 	}
 	compile, err := r.program(op, list, input)
-	return in.then(func(_ *task, partition int, emit emitter) (emitter, error) {
+	return in.then(func(t *task, partition int, emit emitter) (emitter, error) {
 		program, err := compile(partition)
-		var s column.Scratch
-		return func(b *column.Batch) error { return emitProgram(program, b, &s, emit) }, err
+		s := t.newScratch()
+		return func(b *column.Batch) error { return emitProgram(program, b, s, emit) }, err
 	}), err
 }
 

@@ -23,7 +23,7 @@ type grouping struct {
 	rows    int
 	// bypassed says that each batch is passed on as it comes, a group for each row.
 	bypassed          bool
-	scratch, forFlush column.Scratch
+	scratch, forFlush *column.Scratch
 }
 
 type functionState struct {
@@ -36,7 +36,7 @@ type functionState struct {
 }
 
 func (a *aggregation) newGrouping(t *task, partition int, emit emitter) (_ *grouping, err error) {
-	g := &grouping{aggregation: a, task: t, emit: emit, arena: t.pool.NewArena()}
+	g := &grouping{aggregation: a, task: t, emit: emit, arena: t.pool.NewArena(), scratch: t.newScratch(), forFlush: t.newScratch()}
 	if g.program, err = a.inputs(partition); err != nil {
 		return nil, err
 	}
@@ -81,11 +81,11 @@ func (g *grouping) start() {
 }
 
 func (g *grouping) push(b *column.Batch) error {
-	return inFittingParts(b, &g.scratch, g.program.Run, g.add)
+	return inFittingParts(b, g.scratch, g.program.Run, g.add)
 }
 
 func (g *grouping) add(b *column.Batch, inputs []*column.Vector) error {
-	s, groupKeys := &g.scratch, inputs[:len(g.Keys)]
+	s, groupKeys := g.scratch, inputs[:len(g.Keys)]
 	if runs, ok := g.index.(*keys.Runs); ok && !runs.Continues(groupKeys) {
 		if err := g.flush(); err != nil {
 			return err
@@ -156,7 +156,7 @@ func positionsIn(selection, rows []int32, s *column.Scratch) []int32 {
 // flush emits the groups, and forgets them.
 func (g *grouping) flush() error {
 	g.start()
-	s := &g.forFlush
+	s := g.forFlush
 	err := g.task.inBatches(g.index.Len(), s, func(from, to int) error {
 		columns := g.index.Keys(from, to, s)
 		for _, state := range g.states {

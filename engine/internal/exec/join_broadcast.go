@@ -80,9 +80,14 @@ func (r *run) sievesOf(j *join, table *joinTable) []*sieve {
 	for i, key := range probe.keys {
 		attribute, ok := key.(*expr.Attribute)
 		if ok && column.ClassOf(attribute.DataType) == column.Ints && !j.nullSafe(i) {
-			values := table.rows.Columns[j.build.keys[i]]
-			build := sync.OnceValue(func() *keys.Sieve { return keys.NewSieve(r.arena, values) })
-			sieves = append(sieves, &sieve{keys: build, column: attribute})
+			values := table.keys[i]
+			build := sync.OnceValue(func() *keys.Sieve {
+				if table.ranks != nil {
+					return table.ranks.Sieve
+				}
+				return keys.NewSieve(r.arena, values)
+			})
+			sieves = append(sieves, &sieve{keys: build, sparse: keys.IsSparse(values), column: attribute})
 		}
 	}
 	return sieves

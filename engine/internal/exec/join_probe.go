@@ -14,7 +14,7 @@ type prober struct {
 	filter *eval.Filter
 	emit   emitter
 	// forBatch lasts for one probe batch, and forPairs for one batch of pairs.
-	forBatch, forPairs column.Scratch
+	forBatch, forPairs *column.Scratch
 
 	batch *column.Batch
 	spans []column.Span
@@ -25,6 +25,7 @@ type prober struct {
 func (j *join) probing(table *joinTable) stream {
 	return j.probe.then(func(t *task, partition int, emit emitter) (_ emitter, err error) {
 		p := &prober{join: j, task: t, table: table, match: j.newMatcher(table), emit: emit}
+		p.forBatch, p.forPairs = t.newScratch(), t.newScratch()
 		if j.condition != nil {
 			p.filter, err = j.condition(partition)
 		}
@@ -33,7 +34,7 @@ func (j *join) probing(table *joinTable) stream {
 }
 
 func (p *prober) push(b *column.Batch) error {
-	s := &p.forBatch
+	s := p.forBatch
 	s.Reset()
 	keys := p.probe.keysOf(b, s)
 	p.batch, p.spans, p.matched = b, p.match(keys, b.Len(), s), s.Bitmap(b.Len(), false)
@@ -88,7 +89,7 @@ type pairs struct{ probe, build []int32 }
 
 // visitPairs goes through the candidate pairs in probe order, a batch of them at a time.
 func (p *prober) visitPairs() error {
-	s := &p.forPairs
+	s := p.forPairs
 	for next := 0; next < len(p.spans); {
 		if err := p.task.interrupted(); err != nil {
 			return err

@@ -8,18 +8,19 @@ import (
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/keys"
 	"gospark/engine/internal/memory"
-	"gospark/plans/expr"
 	"gospark/plans/logical"
 	"gospark/plans/physical"
+	"gospark/plans/types"
 )
 
 // joinTable is a join's build side.
 type joinTable struct {
 	rows *column.Batch
 	keys []*column.Vector
-	// index is nil unless the join hashes.
+	// One of these numbers the keys, if the join hashes.
 	index *keys.Table
-	// byKey lists the rows by key, and starts says where each key's begin. Both are nil if no key repeats.
+	ranks *keys.Ranks
+	// byKey lists the rows by key, and starts says where each key's begin. Both are nil if a key's number is its row.
 	byKey, starts []int32
 	// matched has a bit for each row that a probe matched, if the join needs to know.
 	matched    column.Bitmap
@@ -35,27 +36,39 @@ func (j *join) newTable(ctx context.Context, arena *memory.Arena, rows *column.B
 	if j.Method != physical.BroadcastHashJoin && j.Method != physical.ShuffledHashJoin {
 		return table, nil
 	}
-	table.index = keys.NewTable(arena, expr.TypesOf(j.LeftKeys), rows.Rows)
-	var s column.Scratch
-	bounded := &column.Batch{Columns: slices.Clone(table.keys), Rows: rows.Rows}
-	for i, key := range bounded.Columns {
-		bounded.Columns[i] = key.WithBounds()
+	return table, table.buildIndex(ctx, arena)
+}
+
+func (table *joinTable) buildIndex(ctx context.Context, arena *memory.Arena) error {
+	all := &column.Batch{Columns: table.keys, Rows: table.rows.Rows}
+	keyTypes := make([]types.DataType, len(table.keys))
+	for i, key := range table.keys {
+		table.keys[i], keyTypes[i] = key.WithBounds(), key.Type
 	}
-	ids := memory.Make[int32](arena, rows.Rows)
+	if table.ranks = keys.NewRanks(arena, table.keys); table.ranks == nil {
+		table.index = keys.NewTable(arena, keyTypes, all.Rows)
+	}
+	ids := memory.Make[int32](arena, all.Rows)
 	defer memory.Release(arena, ids)
-	for from := 0; from < rows.Rows; from += column.BatchRows {
+	var s column.Scratch
+	for from := 0; from < all.Rows; from += column.BatchRows {
 		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
+			return context.Cause(ctx)
 		}
 		s.Reset()
-		b := bounded.Slice(from, min(from+column.BatchRows, rows.Rows), &s)
-		numbers, _ := table.index.Insert(b.Columns, b.Rows, &s)
-		copy(ids[from:], numbers)
+		if b := all.Slice(from, min(from+column.BatchRows, all.Rows), &s); table.ranks != nil {
+			copy(ids[from:], table.ranks.Find(b.Columns, b.Rows, &s))
+		} else {
+			numbers, _ := table.index.Insert(b.Columns, b.Rows, &s)
+			copy(ids[from:], numbers)
+		}
 	}
-	if table.index.Len() < rows.Rows {
+	if table.ranks != nil {
+		table.byKey, table.starts = column.GroupRows(arena, ids, table.ranks.Len())
+	} else if table.index.Len() < all.Rows {
 		table.byKey, table.starts = column.GroupRows(arena, ids, table.index.Len())
 	}
-	return table, nil
+	return nil
 }
 
 // mark may be called from several tasks at once.
@@ -97,9 +110,12 @@ func (j *join) newMatcher(table *joinTable) matcher {
 }
 
 func (table *joinTable) hashMatcher() matcher {
-	finder := table.index.NewFinder()
+	find := table.ranks.Find
+	if table.index != nil {
+		find = table.index.NewFinder().Find
+	}
 	return func(keys []*column.Vector, rows int, s *column.Scratch) []column.Span {
-		ids, spans := finder.Find(keys, rows, s), column.Alloc[column.Span](s, rows)
+		ids, spans := find(keys, rows, s), column.Alloc[column.Span](s, rows)
 		if table.starts == nil {
 			for i, id := range ids {
 				spans[i] = column.Span{Start: id, Len: 1 + id>>31}

@@ -14,13 +14,13 @@ import (
 )
 
 // randomTable has a key and a value, both nullable.
-func randomTable(r *rand.Rand) *physical.LocalTableScan {
+func randomTable(r *rand.Rand, spacing int64) *physical.LocalTableScan {
 	table := &physical.LocalTableScan{Rows: make([][]types.Value, columntest.Choose(r, 0, 1, 6, 40))}
 	table.Attributes = []*expr.Attribute{expr.NewAttribute("k", types.Long, true), expr.NewAttribute("v", types.Long, true)}
-	keys := columntest.Choose[int64](r, 3, 60)
+	keys, nullOdds := columntest.Choose[int64](r, 3, 60), columntest.Choose(r, 12, 200)
 	for i := range table.Rows {
-		table.Rows[i] = []types.Value{r.Int64N(keys), r.Int64N(5)}
-		if null := r.IntN(12); null < 2 {
+		table.Rows[i] = []types.Value{r.Int64N(keys) * spacing, r.Int64N(5)}
+		if null := r.IntN(nullOdds); null < 2 {
 			table.Rows[i][null] = nil
 		}
 	}
@@ -81,7 +81,9 @@ func planInputs(join *physical.Join, left, right physical.Plan) {
 func TestEveryJoinAgreesWithItsDefinition(t *testing.T) {
 	r, q := rand.New(rand.NewPCG(1, 1)), testQuery(t)
 	for range 3000 {
-		left, right := randomTable(r), randomTable(r)
+		// Each spacing gets another kind of index.
+		spacing := columntest.Choose[int64](r, 1, 31, 1<<40)
+		left, right := randomTable(r, spacing), randomTable(r, spacing)
 		join := &physical.Join{
 			Method: physical.JoinMethod(r.IntN(4)), Type: logical.JoinType(r.IntN(8)), BuildLeft: r.IntN(2) == 0,
 			Hinted: r.IntN(2) == 0, NullSafe: []bool{r.IntN(4) == 0}, Exists: expr.NewAttribute("exists", types.Boolean, false),

@@ -10,11 +10,11 @@ import (
 
 func (r *run) openFilter(p *physical.Filter, in stream) (stream, error) {
 	compile, err := r.filter(p, p.Condition, p.Child.Output())
-	return in.then(func(_ *task, partition int, emit emitter) (emitter, error) {
+	return in.then(func(t *task, partition int, emit emitter) (emitter, error) {
 		filter, err := compile(partition)
-		var s column.Scratch
+		s := t.newScratch()
 		return func(b *column.Batch) error {
-			return inFittingParts(b, &s, filter.Select, func(_, kept *column.Batch) error {
+			return inFittingParts(b, s, filter.Select, func(_, kept *column.Batch) error {
 				if kept.Len() == 0 {
 					return nil
 				}

@@ -127,7 +127,7 @@ func (r *run) asOperator(p physical.Plan, out stream) stream {
 	if !r.Settings.WholeStage {
 		out = out.then(rowByRow)
 	}
-	return r.report.measured(p, out)
+	return r.report.measured(p, out.releasingScratches())
 }
 
 func (r *run) openOperator(p physical.Plan, sieves []*sieve) (stream, error) {

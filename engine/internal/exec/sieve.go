@@ -19,9 +19,17 @@ const (
 
 // sieve is a run-time filter: a join above will drop the rows whose column is not among its keys.
 type sieve struct {
-	// keys builds the set on first use, and is nil in a rehearsal.
-	keys   func() *keys.Sieve
+	// keys builds the set on first use.
+	keys func() *keys.Sieve
+	// sparse says that the keys are few for their range, so that few rows are likely to pass.
+	sparse bool
 	column *expr.Attribute
+}
+
+// on returns the same test of another column.
+func (s sieve) on(column *expr.Attribute) *sieve {
+	s.column = column
+	return &s
 }
 
 // renameSieves follows each sieve to the expression that makes its column, and drops it unless that is a column too.
@@ -29,7 +37,7 @@ func renameSieves(sieves []*sieve, source func(expr.ID) expr.Expr) []*sieve {
 	var renamed []*sieve
 	for _, s := range sieves {
 		if attribute, ok := source(s.column.ID).(*expr.Attribute); ok {
-			renamed = append(renamed, &sieve{keys: s.keys, column: attribute})
+			renamed = append(renamed, s.on(attribute))
 		}
 	}
 	return renamed
@@ -41,8 +49,8 @@ func passSieves(p physical.Plan, sieves []*sieve) (below, here []*sieve) {
 		return nil, sieves
 	}
 	for _, s := range sieves {
-		if source := sourceColumn(p, s.column); source != nil {
-			below = append(below, &sieve{keys: s.keys, column: source})
+		if source := sourceColumn(p, s); source != nil {
+			below = append(below, s.on(source))
 		} else {
 			here = append(here, s)
 		}
@@ -50,14 +58,14 @@ func passSieves(p physical.Plan, sieves []*sieve) (below, here []*sieve) {
 	return below, here
 }
 
-// sourceColumn returns the input column that p's column comes from, if dropping
+// sourceColumn returns the input column that a sieve's column of p comes from, if dropping
 // input rows by it changes no output row but those with the dropped values.
-func sourceColumn(p physical.Plan, c *expr.Attribute) *expr.Attribute {
-	passes := false
+func sourceColumn(p physical.Plan, s *sieve) *expr.Attribute {
+	c, passes := s.column, false
 	switch p := p.(type) {
 	case *physical.Filter:
-		// A scan's own filter is the cheaper test, so it goes first.
-		passes = len(p.Child.Children()) > 0
+		// A scan's own filter is the cheaper test, so it goes first unless the sieve will leave it little to do.
+		passes = s.sparse || len(p.Child.Children()) > 0
 	case *physical.Sort, *physical.Union, *physical.Coalesce, *physical.BroadcastExchange:
 		passes = true
 	case *physical.Exchange:
@@ -109,13 +117,13 @@ func (r *run) sifted(p physical.Plan, in stream, sieves []*sieve) stream {
 		r.report.list(p, "test %s against the keys of a join", s.column.Name)
 		r.report.note(p, "run-time filter on %s", s.column.Name)
 	}
-	return in.then(func(_ *task, _ int, emit emitter) (emitter, error) {
+	return in.then(func(t *task, _ int, emit emitter) (emitter, error) {
 		trials := slices.Clone(initial)
-		var s column.Scratch
+		s := t.newScratch()
 		return func(b *column.Batch) error {
 			s.Reset()
 			for i := range trials {
-				if b = trials[i].apply(b, &s); b.Len() == 0 {
+				if b = trials[i].apply(b, s); b.Len() == 0 {
 					return nil
 				}
 				// The sieve that passes least moves to the front.

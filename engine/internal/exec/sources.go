@@ -24,20 +24,20 @@ func (r *run) openRange(p *physical.Range) stream {
 	count, slices, step := p.Range.Count(), max(p.Range.Slices, 1), p.Range.Step
 	r.report.list(p, "count from %d by %d", p.Range.Start, step)
 	return stream{partitions: slices, read: func(t *task, partition int, emit emitter) error {
-		var s column.Scratch
+		s := t.newScratch()
 		for next, end := share(count, partition, slices), share(count, partition+1, slices); next < end; {
 			if err := t.interrupted(); err != nil {
 				return err
 			}
 			s.Reset()
-			values := column.Alloc[int64](&s, int(min(end-next, uint64(t.batchRows))))
+			values := column.Alloc[int64](s, int(min(end-next, uint64(t.batchRows))))
 			first := p.Range.Start + int64(next)*step
 			last := first - step
 			for i := range values {
 				last += step
 				values[i] = last
 			}
-			ids := column.Of(types.Long, values, nil, &s)
+			ids := column.Of(types.Long, values, nil, s)
 			ids.Bounded, ids.Min, ids.Max = true, min(first, last), max(first, last)
 			next += uint64(len(values))
 			t.InputRows += int64(len(values))
@@ -84,10 +84,10 @@ func readSplits(splits []scan.Split) stream {
 		if len(splits) == 0 {
 			return nil
 		}
-		var s column.Scratch
+		s := t.newScratch()
 		return splits[partition].Read(t.Context, func(b *column.Batch) error {
 			t.InputRows += int64(b.Len())
-			return t.emitAll(&s, emit, b)
+			return t.emitAll(s, emit, b)
 		})
 	}}
 }

@@ -21,6 +21,7 @@ type task struct {
 	batchRows int
 	pool      *memory.Pool
 	clock     clock
+	scratches []*column.Scratch
 }
 
 // interrupted is checked wherever batches start, so that every operator stops soon.
@@ -72,6 +73,7 @@ func (r *run) runTasks(name string, bounds []int, work func(t *task, partition i
 	}
 	return r.job.RunStage(scheduler.Stage{Name: name, Tasks: len(bounds) - 1, Run: func(scheduled *scheduler.Task) error {
 		t := &task{Task: scheduled, batchRows: r.Settings.BatchSize, pool: r.Pool.Memory()}
+		defer t.releaseScratches(0)
 		for partition := bounds[t.Index]; partition < bounds[t.Index+1]; partition++ {
 			if err := work(t, partition); err != nil {
 				return err

@@ -13,6 +13,7 @@ const (
 	smallSieveBits = 1 << 23
 	bitsPerKey     = 64
 	bloomPerKey    = 16
+	sparseShare    = 16
 )
 
 // Sieve passes every integer of a set, and few others. It is far smaller than
@@ -54,6 +55,11 @@ func NewSieve(arena *memory.Arena, v *column.Vector) *Sieve {
 		}
 	}
 	return sieve
+}
+
+// IsSparse reports whether the sieve of v, whose bounds are known, is a small bitmap with few of its bits set.
+func IsSparse(v *column.Vector) bool {
+	return v.Min >= 0 && v.Max < smallSieveBits && int64(v.Len)*sparseShare < v.Max-v.Min
 }
 
 // exact reports whether the sieve passes nothing outside its set.

@@ -23,10 +23,16 @@ type Arena struct {
 	buffers map[*byte]*arrowmemory.Buffer
 	slab    []byte
 	size    int64
+	// packed arenas put large allocations in slabs too, and so release nothing early.
+	packed bool
 }
 
 // NewArena returns an empty arena.
 func (p *Pool) NewArena() *Arena { return &Arena{pool: p} }
+
+// NewPackedArena returns an arena for data that is written once and scanned often.
+// It soon lies on huge pages, which a scan crosses with far fewer misses.
+func (p *Pool) NewPackedArena() *Arena { return &Arena{pool: p, packed: true} }
 
 // Pool returns the pool that the arena draws on.
 func (a *Arena) Pool() *Pool { return a.pool }
@@ -42,15 +48,24 @@ func (a *Arena) allocate(size int) unsafe.Pointer {
 	size = (size + alignment) &^ (alignment - 1)
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if size >= ownBuffer {
+	if size >= ownBuffer && (!a.packed || size >= hugePage) {
 		return unsafe.Pointer(&a.newBuffer(size)[0])
 	}
 	if size > len(a.slab) {
-		a.slab = a.newBuffer(max(size, int(min(a.size/4, largestSlab))))
+		a.slab = a.newBuffer(max(size, a.nextSlab()))
 	}
 	start := unsafe.Pointer(&a.slab[0])
 	a.slab = a.slab[size:]
 	return start
+}
+
+// nextSlab grows with the arena, so that little of it is unused. From a quarter of a huge page on, it is whole ones.
+func (a *Arena) nextSlab() int {
+	size := int(min(a.size/4, largestSlab))
+	if size >= hugePage/4 {
+		return (size + hugePage - 1) &^ (hugePage - 1)
+	}
+	return size
 }
 
 func (a *Arena) newBuffer(size int) []byte {
@@ -100,7 +115,7 @@ func Clone[T any](a *Arena, values []T) []T {
 // Release frees a large slice from Make early. A small one waits for Free.
 func Release[T any](a *Arena, values []T) {
 	bytes := Cast[byte](values[:cap(values)])
-	if len(bytes) < ownBuffer {
+	if len(bytes) < ownBuffer || a.packed {
 		return
 	}
 	a.mu.Lock()

@@ -68,6 +68,16 @@ func selectionTwin(out []int32, bitmap []uint64, from, rows int) int {
 		if rows-from < 64 {
 			word &= 1<<uint(rows-from) - 1
 		}
+		// A sparse word's few bits are written blindly, since a loop over them would end at a mispredicted branch.
+		if set := bits.OnesCount64(word); set <= 4 && count+4 <= len(out) {
+			second := word & (word - 1)
+			third := second & (second - 1)
+			next := (*[4]int32)(out[count:])
+			next[0], next[1] = int32(from+bits.TrailingZeros64(word)), int32(from+bits.TrailingZeros64(second))
+			next[2], next[3] = int32(from+bits.TrailingZeros64(third)), int32(from+bits.TrailingZeros64(third&(third-1)))
+			count += set
+			continue
+		}
 		for ; word != 0; word &= word - 1 {
 			out[count] = int32(from + bits.TrailingZeros64(word))
 			count++
