@@ -38,6 +38,8 @@ type Linker struct {
 	wrappers    typeutil.Map // receiver -> map[*types.Func]*vm.Function
 	// hidden is the package of the functions that the interpreter adds to cells.
 	hidden *types.Package
+	// units counts the units made.
+	units int
 }
 
 // New returns a linker that knows only the library.
@@ -171,6 +173,8 @@ func (l *Linker) instance(fn *types.Func, arguments []types.Type, signature refl
 	}
 	if function == nil {
 		function = l.machine.Interpreted(signature, l.loader(d, arguments, nil))
+	} else {
+		function.Symbol = fn.FullName()
 	}
 	d.instances.Set(key, function)
 	return function
@@ -227,7 +231,7 @@ func (l *Linker) method(selection *types.Selection) *vm.Function {
 	return known[fn.Origin()]
 }
 
-func (l *Linker) loader(d *definition, arguments []types.Type, hooks map[*types.Func]vm.Op) func() (*vm.Body, error) {
+func (l *Linker) loader(d *definition, arguments []types.Type, hooks map[*types.Func]vm.Op) *Code {
 	u, source := l.newUnit(hooks), d.source
 	return u.lowering(func() *ssa.Function {
 		if source.Decl == nil {

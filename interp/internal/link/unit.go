@@ -16,13 +16,16 @@ type unit struct {
 	*Linker
 	// natives implements the calls that the interpreter added to the function.
 	natives map[*types.Func]vm.Op
+	// serial is the unit's own among the linker's.
+	serial int
 }
 
 func (l *Linker) newUnit(natives map[*types.Func]vm.Op) *unit {
 	if natives == nil {
 		natives = map[*types.Func]vm.Op{}
 	}
-	return &unit{l, natives}
+	l.units++
+	return &unit{Linker: l, natives: natives, serial: l.units}
 }
 
 // Global implements lower.Linker.
@@ -42,18 +45,6 @@ func (u *unit) Function(fn *ssa.Function) *vm.Function {
 	return u.instance(object.Origin(), fn.TypeArgs(), u.parametersOf(fn))
 }
 
-// lowering returns a loader for the function that build makes, once. go/ssa
+// lowering returns the code of the function that build makes, once. go/ssa
 // and reflect report by panicking, and so does build.
-func (u *unit) lowering(build func() *ssa.Function) func() (*vm.Body, error) {
-	build = sync.OnceValue(build)
-	return func() (body *vm.Body, err error) {
-		u.lock.Lock()
-		defer u.lock.Unlock()
-		defer func() {
-			if problem := recover(); problem != nil {
-				err = Explain(problem)
-			}
-		}()
-		return lower.Lower(build(), u.Types, u)
-	}
-}
+func (u *unit) lowering(build func() *ssa.Function) *Code { return &Code{u, sync.OnceValue(build)} }

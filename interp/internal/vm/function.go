@@ -23,6 +23,9 @@ func (op Op) call(fr *Frame, arguments []reflect.Value, _ *Failure) []reflect.Va
 
 // Function is a function or method that lowered code can call.
 type Function struct {
+	// Symbol is the name of a library function that has no body, as go/types' FullName spells it.
+	Symbol string
+
 	machine *Machine
 	// signature is a shadow func type that takes any receiver first.
 	signature reflect.Type
@@ -41,9 +44,9 @@ func (m *Machine) newFunction(signature reflect.Type, op Op) *Function {
 }
 
 // Interpreted returns a function whose body is loaded at its first call, and again after a long rest.
-func (m *Machine) Interpreted(signature reflect.Type, load func() (*Body, error)) *Function {
+func (m *Machine) Interpreted(signature reflect.Type, source Source) *Function {
 	f := m.newFunction(signature, nil)
-	f.Redefine(load)
+	f.Redefine(source)
 	return f
 }
 
@@ -71,7 +74,15 @@ func compiledOp(signature reflect.Type, funcValue unsafe.Pointer) Op {
 }
 
 // Redefine gives an interpreted function a new body, which all its callers then get.
-func (f *Function) Redefine(load func() (*Body, error)) { f.body.Store(&lazyBody{load: load}) }
+func (f *Function) Redefine(source Source) { f.body.Store(&lazyBody{source: source}) }
+
+// Source returns what the function's present body is loaded from, or nil if it is not interpreted.
+func (f *Function) Source() Source {
+	if body := f.body.Load(); body != nil {
+		return body.source
+	}
+	return nil
+}
 
 // Signature returns the function's shadow type.
 func (f *Function) Signature() reflect.Type { return f.signature }

@@ -7,10 +7,15 @@ import (
 	"weak"
 )
 
+// Source is one version of an interpreted function.
+type Source interface {
+	Load() (*Body, error)
+}
+
 // lazyBody is a function's body, loaded only while it is in use: a loaded one
 // takes about 100 KB, and the methods of a replaced type can never be freed.
 type lazyBody struct {
-	load func() (*Body, error)
+	source Source
 
 	loading sync.Mutex
 	loaded  atomic.Pointer[Body]
@@ -37,7 +42,7 @@ func (b *lazyBody) get(list *loadedBodies) (*Body, error) {
 	if body := b.loaded.Load(); body != nil {
 		return body, nil
 	}
-	body, err := b.load()
+	body, err := b.source.Load()
 	if err == nil {
 		b.loaded.Store(body)
 		list.mutex.Lock()
