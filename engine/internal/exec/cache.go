@@ -197,10 +197,10 @@ func (c *Cache) chunks(t *task, block *cacheBlock, source stream, partition int)
 	if err != nil {
 		return nil, err
 	}
-	release := t.Executor.Hold(arena.Size())
+	kept := t.Keep(scheduler.CachedBlock, arena.Size(), arena.Free)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	block.chunks, block.bytes, block.free = chunks, arena.Size(), func() { release(); arena.Free() }
+	block.chunks, block.bytes, block.free = chunks, arena.Size(), func() { kept.Drop(); kept.Release() }
 	return chunks, nil
 }
 

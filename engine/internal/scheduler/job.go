@@ -3,8 +3,6 @@ package scheduler
 import (
 	"context"
 	"runtime/debug"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"gospark/engine/host"
@@ -22,7 +20,6 @@ type Job struct {
 
 // Run makes a job of the stages that drive runs. progress may be nil.
 func (p *Pool) Run(ctx context.Context, action string, progress func(host.StageProgress), drive func(*Job) error) error {
-	p.start()
 	if progress == nil {
 		progress = func(host.StageProgress) {}
 	}
@@ -57,122 +54,13 @@ func guard(run func() error) (err error) {
 	return run()
 }
 
-// Stage is a set of tasks that need nothing from each other.
-type Stage struct {
-	Name  string
-	Tasks int
-	Run   func(*Task) error
+// Skip records that the job did not run a stage, because its shuffle output was still there.
+func (j *Job) Skip(name string, tasks int) {
+	j.record(StageInfo{ID: j.pool.history.nextStage(), Name: name, Tasks: tasks, Skipped: true})
 }
 
-// Task is one run of a stage's work. It fills in its counters as it goes.
-type Task struct {
-	// Context ends when the job is interrupted or another task fails.
-	Context  context.Context
-	Index    int
-	Executor *Executor
-
-	InputRows, CachedRows, ShuffleBytes int64
-}
-
-type stageRun struct {
-	Stage
-	job    *Job
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	next   atomic.Int64
-	done   chan struct{}
-
-	mu        sync.Mutex
-	info      StageInfo
-	completed int
-}
-
-// RunStage returns once no task of the stage is running, with the first error.
-func (j *Job) RunStage(stage Stage) error {
-	if stage.Tasks == 0 {
-		return context.Cause(j.ctx)
-	}
-	ctx, cancel := context.WithCancelCause(j.ctx)
-	defer cancel(nil)
-	run := &stageRun{Stage: stage, job: j, ctx: ctx, cancel: cancel, done: make(chan struct{})}
-	run.info = StageInfo{ID: j.pool.history.nextStage(), Name: stage.Name, Tasks: stage.Tasks}
-	started := time.Now()
-	run.report()
-	run.await()
-	run.info.Duration = time.Since(started)
-	j.pool.history.update(func() { j.info.Stages = append(j.info.Stages, run.info) })
-	return context.Cause(ctx)
-}
-
-func (r *stageRun) await() {
-	pool := r.job.pool
-	for offers := min(r.Tasks, pool.Parallelism()); ; offers-- {
-		work := pool.work
-		if offers <= 0 {
-			work = nil
-		}
-		select {
-		case work <- r:
-			continue
-		case <-r.done:
-			return
-		case <-pool.stopped:
-			r.cancel(sqlerr.New("SPARK_JOB_CANCELLED", "The job was cancelled because the session stopped."))
-		case <-r.ctx.Done():
-		}
-		// Executors may be busy or gone: write off the tasks that none has taken.
-		r.runTasks(nil)
-		<-r.done
-		return
-	}
-}
-
-func (r *stageRun) runTasks(executor *Executor) {
-	for {
-		task := &Task{Context: r.ctx, Index: int(r.next.Add(1) - 1), Executor: executor}
-		if task.Index >= r.Tasks {
-			return
-		}
-		r.runTask(task)
-	}
-}
-
-// errGoexit is the outcome of a task that never returned.
-var errGoexit = &sqlerr.Error{Condition: "FAILED_EXECUTE_UDF", Message: "A func called runtime.Goexit inside a task."}
-
-func (r *stageRun) runTask(task *Task) {
-	defer r.finish(task)
-	if r.ctx.Err() != nil {
-		return
-	}
-	var err error = errGoexit
-	defer func() {
-		if err != nil {
-			r.cancel(err)
-		} else {
-			task.Executor.tasks.Add(1)
-		}
-	}()
-	err = guard(func() error { return r.Run(task) })
-}
-
-func (r *stageRun) finish(task *Task) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.info.InputRows += task.InputRows
-	r.info.CachedRows += task.CachedRows
-	r.info.ShuffleBytes += task.ShuffleBytes
-	r.completed++
-	r.report()
-	if r.completed == r.Tasks {
-		close(r.done)
-	}
-}
-
-func (r *stageRun) report() {
-	r.job.progress(host.StageProgress{
-		Job: r.job.info.ID, Stage: r.info.ID, Completed: r.completed, Tasks: r.Tasks, Ended: r.completed == r.Tasks,
-	})
+func (j *Job) record(stage StageInfo) {
+	j.pool.history.update(func() { j.info.Stages = append(j.info.Stages, stage) })
 }
 
 // Panic is a panic that ended a task.

@@ -4,12 +4,13 @@ package scheduler
 
 import (
 	"runtime"
-	"strconv"
+	"slices"
+	"strings"
 	"sync"
-	"sync/atomic"
 
 	"gospark/engine/host"
 	"gospark/engine/internal/memory"
+	"gospark/plans/sqlerr"
 )
 
 const minExecutors = 2
@@ -25,31 +26,17 @@ type Config struct {
 
 // Pool is a set of executors that outlives the jobs run on it.
 type Pool struct {
-	memory    *memory.Pool
-	executors []*Executor
-	work      chan *stageRun
-	stopped   chan struct{}
-	start     func()
-	stop      func()
-	history   history
-}
+	memory      *memory.Pool
+	parallelism int
+	history     history
 
-// Executor is a group of goroutines, and the owner of the blocks that its tasks cached.
-type Executor struct {
-	id                  string
-	cores               int
-	tasks               atomic.Int64
-	blocks, cachedBytes atomic.Int64
-}
-
-// ExecutorInfo describes an executor.
-type ExecutorInfo struct {
-	ID             string
-	Cores          int
-	CompletedTasks int
-	CachedBlocks   int
-	// CachedBytes is the off-heap memory of its cached blocks.
-	CachedBytes int64
+	mu               sync.Mutex
+	executors        []*Executor
+	nextID, offers   int
+	stages           []*stageRun
+	started, stopped bool
+	// serialRuns is true while a task of a Serial stage runs.
+	serialRuns bool
 }
 
 // DefaultMemory is the off-heap limit of a pool that was given none.
@@ -63,60 +50,80 @@ func NewPool(config Config) *Pool {
 	if config.Memory <= 0 {
 		config.Memory = DefaultMemory()
 	}
-	p := &Pool{memory: memory.NewPool(config.Memory), stopped: make(chan struct{})}
+	p := &Pool{memory: memory.NewPool(config.Memory), nextID: config.Executors}
 	for i := range config.Executors {
 		cores := config.Cores
 		if cores <= 0 {
 			cores = max(1, (runtime.GOMAXPROCS(0)+config.Executors-1-i)/config.Executors)
 		}
-		p.executors = append(p.executors, &Executor{id: strconv.Itoa(i), cores: cores})
+		p.executors = append(p.executors, newExecutor(i, i, cores))
+		p.parallelism += cores
 	}
-	p.work = make(chan *stageRun, p.Parallelism())
-	p.stop = sync.OnceFunc(func() { close(p.stopped) })
-	p.start = sync.OnceFunc(func() {
-		for _, executor := range p.executors {
-			for range executor.cores {
-				go p.serve(executor)
-			}
-		}
-	})
 	return p
 }
 
-func (p *Pool) serve(executor *Executor) {
-	defer func() {
-		select {
-		case <-p.stopped:
-		default:
-			// A task ended its goroutine.
-			go p.serve(executor)
-		}
-	}()
-	for {
-		select {
-		case stage := <-p.work:
-			stage.runTasks(executor)
-		case <-p.stopped:
-			return
-		}
-	}
-}
+var errStopped = &sqlerr.Error{Condition: "SPARK_JOB_CANCELLED", Message: "The job was cancelled because the session stopped."}
 
-// Stop ends the executors, and with them any job that is still running.
+// Stop ends the executors, and with them their blocks and any job that is still running.
 func (p *Pool) Stop() {
-	p.stop()
+	p.mu.Lock()
+	if p.stopped {
+		p.mu.Unlock()
+		return
+	}
+	p.stopped = true
+	for _, stage := range p.stages {
+		stage.cancel(errStopped)
+	}
+	for _, executor := range p.executors {
+		close(executor.work)
+	}
+	p.mu.Unlock()
+	for _, executor := range p.executors {
+		executor.dropBlocks()
+	}
 	p.memory.SetLimit(0)
 	p.memory.Trim()
 }
 
-// Parallelism returns the number of tasks that run at once.
-func (p *Pool) Parallelism() int {
-	cores := 0
-	for _, executor := range p.executors {
-		cores += executor.cores
+// Kill loses an executor with its blocks and its running tasks, and puts a new one in its place.
+func (p *Pool) Kill(id string) error {
+	victim, err := p.replace(id)
+	if err == nil {
+		victim.dropBlocks()
 	}
-	return cores
+	return err
 }
+
+func (p *Pool) replace(id string) (*Executor, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	place := slices.IndexFunc(p.executors, func(e *Executor) bool { return e.id == id })
+	if place < 0 || p.stopped {
+		var ids []string
+		for _, executor := range p.executors {
+			ids = append(ids, executor.id)
+		}
+		return nil, sqlerr.New("INVALID_PARAMETER_VALUE", "There is no executor %q. The executors are %s.", id, strings.Join(ids, ", "))
+	}
+	victim := p.executors[place]
+	victim.lost = true
+	close(victim.work)
+	for _, task := range victim.running {
+		if !task.stage.Once {
+			task.cancel(errExecutorLost)
+		}
+	}
+	p.executors[place] = newExecutor(p.nextID, place, victim.cores)
+	if p.nextID++; p.started {
+		p.executors[place].start()
+	}
+	p.dispatch()
+	return victim, nil
+}
+
+// Parallelism returns the number of tasks that run at once.
+func (p *Pool) Parallelism() int { return p.parallelism }
 
 // Memory returns the off-heap memory that the executors share.
 func (p *Pool) Memory() *memory.Pool { return p.memory }
@@ -126,22 +133,11 @@ func (p *Pool) SetMemoryLimit(bytes int64) { p.memory.SetLimit(bytes) }
 
 // Executors describes each executor.
 func (p *Pool) Executors() []ExecutorInfo {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	infos := make([]ExecutorInfo, len(p.executors))
 	for i, e := range p.executors {
-		infos[i] = ExecutorInfo{
-			ID: e.id, Cores: e.cores, CompletedTasks: int(e.tasks.Load()),
-			CachedBlocks: int(e.blocks.Load()), CachedBytes: e.cachedBytes.Load(),
-		}
+		infos[i] = e.info()
 	}
 	return infos
-}
-
-// Hold counts a cached block as the executor's, until release is called.
-func (e *Executor) Hold(bytes int64) (release func()) {
-	e.blocks.Add(1)
-	e.cachedBytes.Add(bytes)
-	return func() {
-		e.blocks.Add(-1)
-		e.cachedBytes.Add(-bytes)
-	}
 }
