@@ -240,12 +240,12 @@ func TestUDFsTakeNullsByTheirParameters(t *testing.T) {
 type liftingHost struct{ processHost }
 
 func (liftingHost) ResolveClosure(any) host.Closure {
-	return host.Closure{Lift: func(columns []expr.Expr) expr.Expr { return columns[0] }}
+	return host.Closure{Lift: func(parameters []expr.Expr, _ host.Encoding) ([]expr.Expr, error) { return parameters, nil }}
 }
 
 func TestALiftedFuncIsNotCalled(t *testing.T) {
 	spark := newSession(liftingHost{})
 	defer spark.Stop()
-	same := spark.Range(2).As[int]().Map(func(n int) int { t.Error("the func was called"); return n })
+	same := spark.Range(2).Select(UDF(func(n int) int { t.Error("the func was called"); return n })("id")).As[int]()
 	equal(t, same.Collect(), []int{0, 1})
 }

@@ -1,13 +1,15 @@
 package host
 
 import (
+	"context"
 	"reflect"
 
 	"gospark/plans/expr"
+	"gospark/plans/types"
 )
 
 // ClosureResolver is a Host that can see inside the Go funcs that the API is
-// given. Without one, each func is called row by row, one task at a time.
+// given. Without one, each func is called as it is, one task at a time.
 type ClosureResolver interface {
 	// ResolveClosure is called when an action starts, so what it reads of captured variables is current.
 	ResolveClosure(fn any) Closure
@@ -15,12 +17,43 @@ type ClosureResolver interface {
 
 // Closure is what is known of a func. The zero Closure knows nothing, which is always safe.
 type Closure struct {
-	// Lift gives the resolved expression that has the func's meaning for these columns, or nil if there is none.
-	Lift func(columns []expr.Expr) expr.Expr
-	// Captures are the present values of the variables that the func captured.
-	Captures []any
-	// Concurrent says that the func writes to nothing that it captured, so that tasks may call it at once.
+	// Position says where the user wrote the func, as in "In[3]:2:14".
+	Position string
+	// Interpreted is false for a func that was compiled into the program, such as strings.Fields.
+	Interpreted bool
+	// Concurrent says that the func writes to nothing outside itself, so that tasks may call it at once.
 	Concurrent bool
-	// Batch, if set, calls the func for many rows. It takes a slice for each parameter, and fills the slice results.
-	Batch func(parameters []reflect.Value, results reflect.Value) error
+	// Version changes with the func's code and with the values that it reads from outside itself. It may be nil.
+	Version func() uint64
+	// Lift takes a resolved expression for each parameter, and gives one with Go's meaning for each
+	// result, or else an error that says why there is none. It may be nil.
+	Lift func(parameters []expr.Expr, encoding Encoding) ([]expr.Expr, error)
+	// Compile starts to build the func's native form, unless that has been started. It may be nil.
+	Compile func() Build
+}
+
+// Encoding says how Go values become columns.
+type Encoding interface {
+	TypeOf(t reflect.Type) (types.DataType, error)
+	Literal(v reflect.Value) (expr.Expr, error)
+}
+
+// Build is the native form of a func, which is made in the background.
+type Build interface {
+	// Done is closed once Result has its answer.
+	Done() <-chan struct{}
+	// Result gives the native form, or an error that says why there is none.
+	Result() (Native, error)
+}
+
+// Native is a func with compiled loops around it. The loops stop soon after their context ends.
+// Each slice that they take holds values of the parameter's or the result's own Go type.
+type Native struct {
+	// Func has the type of the user's func.
+	Func any
+	// Map sets results[r][i] to the func's results for parameters[p][i], for each i.
+	Map func(ctx context.Context, parameters, results []reflect.Value)
+	// Fold sets totals[groups[i]] = f(totals[groups[i]], values[i]) for each i in order.
+	// Nil groups are all zero. It is nil unless the func is a func(A, V) A.
+	Fold func(ctx context.Context, totals reflect.Value, groups []int32, values reflect.Value)
 }

@@ -27,7 +27,22 @@ type Settings struct {
 	BatchSize  int
 	// ExcludedRules names the optimizer rules that are switched off.
 	ExcludedRules []string
+	// LiftLambdas makes column expressions of the Go funcs that have one.
+	LiftLambdas   bool
+	NativeLambdas NativeMode
+	// LocalityWait is how long a task waits for an executor at each level of its preferred locations.
+	LocalityWait time.Duration
 }
+
+// NativeMode says whether Go funcs that are not lifted are compiled.
+type NativeMode string
+
+// The modes. With NativeOn tasks start interpreted, and with NativeWait they wait for the compiler.
+const (
+	NativeOff  NativeMode = "false"
+	NativeOn   NativeMode = "true"
+	NativeWait NativeMode = "wait"
+)
 
 // Default returns the settings of a new session.
 func Default() Settings {
@@ -41,5 +56,8 @@ func Default() Settings {
 		Adaptive:            true,
 		WholeStage:          true,
 		BatchSize:           4096,
+		LiftLambdas:         true,
+		NativeLambdas:       NativeOn,
+		LocalityWait:        3 * time.Second,
 	}
 }

@@ -21,8 +21,9 @@ type Function struct {
 	fn     reflect.Value
 	result types.DataType
 	// row, if set, describes the arguments, which together are the func's only parameter.
-	row   *types.StructType
-	known host.Closure
+	row *types.StructType
+	// prepared is nil until an action starts.
+	prepared *Func
 }
 
 // New takes a func with a parameter for each argument, that returns a value or a value and an error.
@@ -108,17 +109,16 @@ func parameterType(arg types.DataType, param reflect.Type, name string) (types.D
 	return nil, err
 }
 
-// Resolve gives what the host knows of a call's func to the call, or replaces the call with the func's expression.
-func Resolve(call *expr.Call, resolver host.ClosureResolver) expr.Expr {
+// Resolve prepares a call's func for an action, or replaces the call with the func's expression.
+func Resolve(call *expr.Call, env Environment) expr.Expr {
 	f, ok := call.Function.(*Function)
 	if !ok {
 		return call
 	}
 	resolved := *f
-	if resolved.known = resolver.ResolveClosure(f.fn.Interface()); resolved.known.Lift != nil {
-		if lifted := resolved.known.Lift(call.Args); lifted != nil {
-			return lifted
-		}
+	resolved.prepared = Prepare(f.name, host.Native{Func: f.fn.Interface()}, env)
+	if lifted, err := resolved.prepared.Lift(call.Args); err == nil && f.row == nil && len(lifted) == 1 {
+		return lifted[0]
 	}
 	return &expr.Call{Function: &resolved, Args: call.Args, Signature: call.Signature}
 }

@@ -1,18 +1,16 @@
 package closure
 
 import (
+	"cmp"
+	"context"
 	"reflect"
-	"sync"
 
+	"gospark/engine/host"
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/encoder"
 	"gospark/engine/internal/eval"
 	"gospark/plans/expr"
 )
-
-// oneAtATime is held while a func that may write to what it captured runs. It is one
-// lock for all of them, since two funcs may have captured the same map.
-var oneAtATime sync.Mutex
 
 // reader gives a slice for each parameter, and the rows that those stand for, nil meaning all.
 type reader func(args []*column.Vector, rows int, s *column.Scratch) (parameters []reflect.Value, called column.Bitmap, err error)
@@ -34,7 +32,7 @@ func (f *Function) NewKernel(call *expr.Call, env *eval.Env) (eval.Kernel, error
 			count = called.Count(rows)
 		}
 		results := reflect.MakeSlice(reflect.SliceOf(resultType), count, count)
-		if err := Guard(f.name, func() error { return f.run(parameters, results) }); err != nil {
+		if err := f.run(env.Context, parameters, results); err != nil {
 			return nil, err
 		}
 		builder, next := column.NewBuilder(f.result), 0
@@ -88,25 +86,19 @@ func (f *Function) newReader(call *expr.Call, env *eval.Env) (reader, error) {
 	}, nil
 }
 
-// run calls the func for each row of parameters.
-func (f *Function) run(parameters []reflect.Value, results reflect.Value) error {
-	if !f.known.Concurrent {
-		oneAtATime.Lock()
-		defer oneAtATime.Unlock()
+// run calls the func for each row of parameters, and returns the first error that it gave.
+func (f *Function) run(ctx context.Context, parameters []reflect.Value, results reflect.Value) error {
+	prepared := f.prepared
+	if prepared == nil {
+		prepared = Prepare(f.name, host.Native{Func: f.fn.Interface()}, Environment{})
 	}
-	if f.known.Batch != nil {
-		return f.known.Batch(parameters, results)
+	all, failures := []reflect.Value{results}, []error(nil)
+	if f.fn.Type().NumOut() > 1 {
+		failures = make([]error, results.Len())
+		all = append(all, reflect.ValueOf(failures))
 	}
-	args := make([]reflect.Value, len(parameters))
-	for row := range results.Len() {
-		for i, values := range parameters {
-			args[i] = values.Index(row)
-		}
-		returned := f.fn.Call(args)
-		if len(returned) > 1 && !returned[1].IsNil() {
-			return returned[1].Interface().(error)
-		}
-		results.Index(row).Set(returned[0])
+	if err := prepared.Map(cmp.Or(ctx, context.Background()), results.Len(), parameters, all); err != nil {
+		return err
 	}
-	return nil
+	return Guard(f.name, func() error { return cmp.Or(failures...) })
 }

@@ -57,6 +57,9 @@ var keys = sync.OnceValue(func() []key {
 		count("spark.sql.repl.eagerEval.truncate", math.MaxInt32, func(s *Settings) *int { return &s.DisplayWidth }),
 		flag("gospark.sql.aggregate.sort", func(s *Settings) *bool { return &s.SortAggregate }),
 		count("gospark.sql.batchSize", maxBatchRows, func(s *Settings) *int { return &s.BatchSize }),
+		flag("gospark.lambdas.lift", func(s *Settings) *bool { return &s.LiftLambdas }),
+		field("gospark.lambdas.native", parseNativeMode, func(s *Settings) *conf.NativeMode { return &s.NativeLambdas }),
+		field("spark.locality.wait", parseWait, func(s *Settings) *time.Duration { return &s.LocalityWait }),
 	}
 })
 
@@ -137,6 +140,26 @@ func parseBytes(text string) (int64, error) {
 		return 0, errors.New("it must be a size such as 1048576, 512m or 4g")
 	}
 	return n << shift, nil
+}
+
+func parseNativeMode(text string) (conf.NativeMode, error) {
+	mode := conf.NativeMode(strings.ToLower(text))
+	if mode != conf.NativeOn && mode != conf.NativeOff && mode != conf.NativeWait {
+		return "", errors.New("it must be true, false or wait")
+	}
+	return mode, nil
+}
+
+// parseWait reads a bare number as milliseconds, as Spark does.
+func parseWait(text string) (time.Duration, error) {
+	if strings.Trim(text, "0123456789") == "" {
+		text += "ms"
+	}
+	wait, err := time.ParseDuration(strings.TrimSuffix(strings.ToLower(text), "in"))
+	if err != nil || wait < 0 || wait > time.Hour {
+		return 0, errors.New("it must be a time such as 0, 500ms or 3s, up to an hour")
+	}
+	return wait, nil
 }
 
 func applyMemory(s *Settings, text string) (err error) {

@@ -62,17 +62,20 @@ func (s *Session) describeFunction(name string) (logical.Plan, error) {
 	return listing("function_desc", []string{"Function: " + name, "Usage: " + usage}), nil
 }
 
-// resolveClosures asks the host, if it can tell, about each Go func that a plan calls.
+// closures says how this session's actions prepare Go funcs.
+func (s *Session) closures() closure.Environment {
+	resolver, _ := s.sink.(host.ClosureResolver)
+	return closure.Environment{Resolver: resolver, Settings: s.config.Settings().Settings}
+}
+
+// resolveClosures prepares each Go func that a plan calls.
 func (s *Session) resolveClosures(plan logical.Plan) logical.Plan {
-	resolver, ok := s.sink.(host.ClosureResolver)
-	if !ok {
-		return plan
-	}
+	env := s.closures()
 	return logical.TransformUp(plan, func(node logical.Plan) logical.Plan {
 		return logical.MapExpressions(mapSubqueries(node, s.resolveClosures), func(e expr.Expr) expr.Expr {
 			return expr.TransformUp(e, func(e expr.Expr) expr.Expr {
 				if call, ok := e.(*expr.Call); ok {
-					return closure.Resolve(call, resolver)
+					return closure.Resolve(call, env)
 				}
 				return e
 			})

@@ -1,0 +1,175 @@
+package closure
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"sync"
+
+	"gospark/engine/host"
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/encoder"
+	"gospark/plans/conf"
+	"gospark/plans/expr"
+	"gospark/plans/types"
+)
+
+// Environment is what decides a func's tier.
+type Environment struct {
+	// Resolver is nil in a compiled program.
+	Resolver host.ClosureResolver
+	Settings conf.Settings
+}
+
+// Func is a user's func as one action sees it. Its methods may be called from several tasks.
+type Func struct {
+	name     string
+	given    host.Native
+	known    host.Closure
+	settings conf.Settings
+	build    func() host.Build
+}
+
+// Prepare is called when an action starts. name is the operation that was given the func.
+// The loops of given, which may be nil, are a generic method's own: they are used only in a compiled program.
+func Prepare(name string, given host.Native, env Environment) *Func {
+	f := &Func{name: name, given: given, settings: env.Settings}
+	if env.Resolver != nil {
+		f.known, f.given = env.Resolver.ResolveClosure(given.Func), host.Native{Func: given.Func}
+	}
+	if f.known.Compile != nil && env.Settings.NativeLambdas != conf.NativeOff {
+		f.build = sync.OnceValue(f.known.Compile)
+	}
+	return f
+}
+
+// Concurrent reports whether tasks may call the func at once. Map and Fold see to that themselves.
+func (f *Func) Concurrent() bool { return f.known.Concurrent }
+
+// Version differs between two actions if the func's code, or a value that it captured, is known to have changed.
+func (f *Func) Version() uint64 {
+	if f.known.Version == nil {
+		return 0
+	}
+	return f.known.Version()
+}
+
+// Lift takes a resolved expression for each parameter, and gives one for each result, or an error that says why not.
+func (f *Func) Lift(parameters []expr.Expr) ([]expr.Expr, error) {
+	switch {
+	case !f.settings.LiftLambdas:
+		return nil, errors.New("gospark.lambdas.lift is false")
+	case f.known.Lift == nil:
+		return nil, errors.New("its source is not known")
+	}
+	return f.known.Lift(parameters, encoding{encoder.Encoder{TimeZone: f.settings.TimeZone}})
+}
+
+type encoding struct{ encoder encoder.Encoder }
+
+func (encoding) TypeOf(t reflect.Type) (types.DataType, error) { return encoder.TypeOf(t) }
+
+func (e encoding) Literal(v reflect.Value) (expr.Expr, error) {
+	dataType, err := encoder.TypeOf(v.Type())
+	if err != nil {
+		return nil, err
+	}
+	builder := column.NewBuilder(dataType)
+	if err := e.encoder.Append(builder, dataType, true, v); err != nil {
+		return nil, err
+	}
+	return &expr.Literal{Value: builder.Vector().Value(0), DataType: dataType}, nil
+}
+
+// Tier says how the func is called if it is not lifted, and why in no better way.
+func (f *Func) Tier() string {
+	switch {
+	case !f.known.Interpreted:
+		return "compiled"
+	case f.build == nil:
+		return "interpreted"
+	}
+	return "native"
+}
+
+// best gives the fastest form that is ready, or that the settings say to wait for.
+func (f *Func) best(ctx context.Context) host.Native {
+	if f.build == nil {
+		return f.given
+	}
+	build := f.build()
+	if f.settings.NativeLambdas == conf.NativeWait {
+		select {
+		case <-build.Done():
+		case <-ctx.Done():
+		}
+	}
+	select {
+	case <-build.Done():
+		if native, err := build.Result(); err == nil {
+			return native
+		}
+	default:
+	}
+	return f.given
+}
+
+// oneAtATime is held while a func that may write to what it captured runs. It is one
+// lock for all of them, since two funcs may have captured the same map.
+var oneAtATime sync.Mutex
+
+func (f *Func) batch(ctx context.Context, run func(host.Native)) error {
+	best := f.best(ctx)
+	if !f.known.Concurrent {
+		oneAtATime.Lock()
+		defer oneAtATime.Unlock()
+	}
+	if err := Guard(f.name, func() error { run(best); return nil }); err != nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
+// Map sets results[r][i] to the func's results for parameters[p][i], for each i below rows.
+func (f *Func) Map(ctx context.Context, rows int, parameters, results []reflect.Value) error {
+	return f.batch(ctx, func(best host.Native) {
+		if best.Map != nil {
+			best.Map(ctx, parameters, results)
+			return
+		}
+		fn, args := reflect.ValueOf(best.Func), make([]reflect.Value, len(parameters))
+		for row := range rows {
+			for i, values := range parameters {
+				args[i] = values.Index(row)
+			}
+			for i, returned := range fn.Call(args) {
+				results[i].Index(row).Set(returned)
+			}
+		}
+	})
+}
+
+// Fold sets totals[groups[i]] = f(totals[groups[i]], values[i]) for each i in order. Nil groups are all zero.
+func (f *Func) Fold(ctx context.Context, totals reflect.Value, groups []int32, values reflect.Value) error {
+	return f.batch(ctx, func(best host.Native) {
+		if best.Fold != nil {
+			best.Fold(ctx, totals, groups, values)
+			return
+		}
+		fn, total := reflect.ValueOf(best.Func), reflect.Value{}
+		for row := range values.Len() {
+			if groups != nil {
+				total = totals.Index(int(groups[row]))
+			} else if row == 0 {
+				total = totals.Index(0)
+			}
+			total.Set(fn.Call([]reflect.Value{total, values.Index(row)})[0])
+		}
+	})
+}
+
+// Call hands call the func itself, for one that takes or returns an iterator. It takes no lock, since other
+// funcs run inside that iterator: unless the func is Concurrent, its stage must be Serial.
+func (f *Func) Call(ctx context.Context, call func(fn any) error) error {
+	return Guard(f.name, func() error { return call(f.best(ctx).Func) })
+}
