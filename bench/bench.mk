@@ -1,16 +1,18 @@
 # These targets need micromamba, and g++ to build the data generator.
 .PHONY: bench tpc-answers
 
-BENCHMARKS ?= startup cells tpch
+BENCHMARKS ?= startup cells tpch parquet operators tpcds output
+PEERS ?= duckdb polars pyspark
 SUITES ?= tpch tpcds
+BENCH_PYTHON = PATH="$(TOOLS)/bench/bin:$$PATH" SPARK_LOCAL_IP=127.0.0.1 python
 suite-data = $(patsubst %,bench/data/%/queries.json,$(1))
 
-bench: build .tools/bench/ready $(call suite-data,tpch $(filter tpcds,$(BENCHMARKS)))
-	.tools/bench/bin/python bench/compare.py $(BENCHMARKS)
+bench: build .tools/bench/ready $(call suite-data,$(if $(filter cells tpch parquet,$(BENCHMARKS)),tpch) $(filter tpcds,$(BENCHMARKS)))
+	PEERS="$(PEERS)" $(BENCH_PYTHON) bench/compare.py $(BENCHMARKS)
 
-tpc-answers: build .tools/bench/ready .tools/spark/ready $(call suite-data,$(SUITES))
-	PATH="$(TOOLS)/spark/bin:$$PATH" SPARK_LOCAL_IP=127.0.0.1 python bench/spark_answers.py $(SUITES)
-	.tools/bench/bin/python bench/check_answers.py $(SUITES)
+tpc-answers: build .tools/bench/ready $(call suite-data,$(SUITES))
+	$(BENCH_PYTHON) bench/spark_answers.py $(SUITES)
+	$(BENCH_PYTHON) bench/check_answers.py $(SUITES)
 
 .tools/bench/ready: bench/requirements.txt
 	$(call conda-env,.tools/bench,--file $<)

@@ -26,7 +26,7 @@ def difference(ours, sparks):
 def check(suite, cache):
     queries, failures = tpc.queries(suite), 0
     with tpc.kernel() as run:
-        tpc.load(run, suite, cache)
+        tpc.load(run, tpc.tables(suite), cache)
         for number, query in queries.items():
             cell = f"q := spark.SQL({tpc.go_string(tpc.for_spark(query))})\nfmt.Println(q.Schema().SimpleString())\nq.Show(1000000, 0)"
             try:

@@ -2,24 +2,12 @@
 
 import sys
 
-from pyspark.sql import SparkSession
-
 import tpc
 
 
 def main(suites):
-    spark = (
-        SparkSession.builder.master("local[*]")
-        .config("spark.driver.host", "127.0.0.1")
-        .config("spark.driver.memory", "4g")
-        .config("spark.ui.enabled", "false")
-        .config("spark.ui.showConsoleProgress", "false")
-        .config("spark.sql.shuffle.partitions", "4")
-        .getOrCreate()
-    )
-    spark.sparkContext.setLogLevel("OFF")
     for suite in suites:
-        session = spark.newSession()
+        session = tpc.pyspark().newSession()
         for name, path in tpc.tables(suite).items():
             session.read.parquet(str(path)).createOrReplaceTempView(name)
         folder = tpc.DATA / suite / "spark"

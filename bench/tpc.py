@@ -1,8 +1,10 @@
-"""The TPC suites that tpcdata writes, and a Go-Spark kernel to run them in."""
+"""The TPC suites that tpcdata writes, and a Go-Spark kernel and a PySpark session to run them in."""
 
 import contextlib
+import functools
 import json
 import math
+import os
 import re
 import subprocess
 import tempfile
@@ -78,9 +80,28 @@ def kernel():
             manager.shutdown_kernel(now=True)
 
 
-def load(run, suite, cache):
+@functools.cache
+def pyspark():
+    """The process's one PySpark session, on all cores."""
+    from pyspark.sql import SparkSession
+
+    spark = (
+        SparkSession.builder.master("local[*]")
+        .config("spark.driver.host", "127.0.0.1")
+        .config("spark.driver.memory", "6g")
+        .config("spark.driver.maxResultSize", "0")
+        .config("spark.ui.enabled", "false")
+        .config("spark.ui.showConsoleProgress", "false")
+        .config("spark.sql.shuffle.partitions", 2 * os.cpu_count())
+        .getOrCreate()
+    )
+    spark.sparkContext.setLogLevel("OFF")
+    return spark
+
+
+def load(run, paths, cache):
     """Makes each table a view, and a variable of the same name."""
-    for name, path in tables(suite).items():
+    for name, path in paths.items():
         run(f"{name} := spark.Read().Parquet({go_string(path)})\n{name}.CreateOrReplaceTempView({go_string(name)})")
         if cache:
             run(f"{name}.Cache().Count()")
