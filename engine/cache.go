@@ -19,7 +19,7 @@ const (
 
 // Cache keeps the rows in memory from the next action on. Every query that contains this one then reads them there.
 func (df DataFrame) Cache() DataFrame {
-	check(df.engine().Persist(df.plan()))
+	check(df.engine().Persist(df.context(), df.plan()))
 	return df
 }
 
@@ -40,12 +40,12 @@ func (df DataFrame) Persist(level ...StorageLevel) DataFrame {
 // Unpersist frees the rows that Cache kept. It always does so at once, so Spark's blocking argument changes nothing.
 func (df DataFrame) Unpersist(blocking ...bool) DataFrame {
 	checkCount("Unpersist", len(blocking), 1)
-	df.engine().Unpersist(df.plan())
+	check(df.engine().Unpersist(df.context(), df.plan()))
 	return df
 }
 
 // IsCached reports whether Cache was called for this query, and Unpersist not since.
-func (df DataFrame) IsCached() bool { return df.engine().IsCached(df.plan()) }
+func (df DataFrame) IsCached() bool { return must(df.engine().IsCached(df.context(), df.plan())) }
 
 // StorageLevel is OffHeap for a cached DataFrame, and else NotPersisted.
 func (df DataFrame) StorageLevel() StorageLevel {

@@ -212,4 +212,6 @@ func (c Catalog) RefreshTable(name string) {
 }
 
 // RefreshByPath makes the views and caches that read a path list their files again.
-func (c Catalog) RefreshByPath(path string) { c.session.engine().Refresh(c.session.context(), path) }
+func (c Catalog) RefreshByPath(path string) {
+	check(c.session.engine().Refresh(c.session.context(), path))
+}

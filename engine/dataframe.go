@@ -110,7 +110,7 @@ func (df DataFrame) ColRegex(pattern string) Column {
 
 // SameSemantics reports whether two DataFrames have the same plan but for the names of their columns.
 func (df DataFrame) SameSemantics(other dataFrameOrDataset) bool {
-	return df.engine().SameSemantics(df.plan(), frameOf(other).checked().frame)
+	return must(df.engine().SameSemantics(df.context(), df.plan(), frameOf(other).checked().frame))
 }
 
 // SemanticHash is equal for DataFrames that have SameSemantics, and may be for others.
@@ -127,7 +127,7 @@ func (df DataFrame) IsLocal() bool {
 }
 
 // InputFiles lists the files that the DataFrame reads.
-func (df DataFrame) InputFiles() []string { return df.engine().InputFiles(df.plan()) }
+func (df DataFrame) InputFiles() []string { return must(df.engine().InputFiles(df.context(), df.plan())) }
 
 // IsStreaming is false: Go-Spark has no streams.
 func (df DataFrame) IsStreaming() bool { return false }

@@ -33,13 +33,13 @@ type Backend interface {
 	Write(ctx context.Context, frame *logical.Frame, destination Destination) error
 	Explain(ctx context.Context, frame *logical.Frame, mode string) (string, error)
 
-	Persist(frame *logical.Frame) error
-	Unpersist(frame *logical.Frame)
-	IsCached(frame *logical.Frame) bool
+	Persist(ctx context.Context, frame *logical.Frame) error
+	Unpersist(ctx context.Context, frame *logical.Frame) error
+	IsCached(ctx context.Context, frame *logical.Frame) (bool, error)
 	// Refresh makes the views and caches that read a path list its files again.
-	Refresh(ctx context.Context, path string)
-	InputFiles(frame *logical.Frame) []string
-	SameSemantics(a, b *logical.Frame) bool
+	Refresh(ctx context.Context, path string) error
+	InputFiles(ctx context.Context, frame *logical.Frame) ([]string, error)
+	SameSemantics(ctx context.Context, a, b *logical.Frame) (bool, error)
 
 	Jobs() []scheduler.JobInfo
 	Executors() []scheduler.ExecutorInfo

@@ -37,13 +37,20 @@ func (c *cluster) findCache(plan logical.Plan) *cached {
 }
 
 // Persist implements backend.Backend.
-func (s *Session) Persist(frame *logical.Frame) error { return s.cache(frame.Analyzed, "") }
+func (s *Session) Persist(_ context.Context, frame *logical.Frame) error {
+	return s.cache(frame.Analyzed, "")
+}
 
 // Unpersist implements backend.Backend.
-func (s *Session) Unpersist(frame *logical.Frame) { s.uncache(frame.Analyzed) }
+func (s *Session) Unpersist(_ context.Context, frame *logical.Frame) error {
+	s.uncache(frame.Analyzed)
+	return nil
+}
 
 // IsCached implements backend.Backend.
-func (s *Session) IsCached(frame *logical.Frame) bool { return s.findCache(frame.Analyzed) != nil }
+func (s *Session) IsCached(_ context.Context, frame *logical.Frame) (bool, error) {
+	return s.findCache(frame.Analyzed) != nil, nil
+}
 
 func (s *Session) cache(plan logical.Plan, name string) error {
 	if plan = s.withCurrentFiles(plan); s.findCache(plan) != nil {

@@ -173,7 +173,9 @@ func (s *Session) refreshTable(ctx context.Context, name []string) error {
 	wasCached := s.findCache(stale) != nil
 	for _, source := range fileSources(stale) {
 		for _, path := range source.Describe().Paths {
-			s.Refresh(ctx, path)
+			if err := s.Refresh(ctx, path); err != nil {
+				return err
+			}
 		}
 	}
 	if !wasCached {

@@ -37,22 +37,21 @@ func (s *Session) Write(ctx context.Context, frame *logical.Frame, to backend.De
 	if err := files.Write(ctx, spec, expr.SchemaOf(frame.Analyzed.Output()), query.Settings, query.ForEachPartition); err != nil {
 		return err
 	}
-	s.Refresh(ctx, to.Path)
-	return nil
+	return s.Refresh(ctx, to.Path)
 }
 
 // InputFiles implements backend.Backend.
-func (s *Session) InputFiles(frame *logical.Frame) []string {
+func (s *Session) InputFiles(_ context.Context, frame *logical.Frame) ([]string, error) {
 	var paths []string
 	for _, source := range fileSources(s.withCurrentFiles(frame.Analyzed)) {
 		paths = append(paths, files.Paths(source)...)
 	}
 	slices.Sort(paths)
-	return slices.Compact(paths)
+	return slices.Compact(paths), nil
 }
 
 // Refresh implements backend.Backend. As in Spark, a cache of those files fills again from the new ones at its next use.
-func (s *Session) Refresh(ctx context.Context, path string) {
+func (s *Session) Refresh(ctx context.Context, path string) error {
 	stale := s.dropCaches(func(c *cached) bool { return readsPath(c.plan, path) })
 	s.mu.Lock()
 	s.epoch++
@@ -64,6 +63,7 @@ func (s *Session) Refresh(ctx context.Context, path string) {
 			_ = s.cache(c.plan, c.name)
 		}
 	}
+	return nil
 }
 
 // listAgain gives a successor to each source of plan that reads path.

@@ -101,8 +101,8 @@ func bindParameters(command logical.Command, statement *logical.SQLQuery) logica
 }
 
 // SameSemantics implements backend.Backend.
-func (s *Session) SameSemantics(a, b *logical.Frame) bool {
-	return logical.SameResult(a.Analyzed, b.Analyzed)
+func (s *Session) SameSemantics(_ context.Context, a, b *logical.Frame) (bool, error) {
+	return logical.SameResult(a.Analyzed, b.Analyzed), nil
 }
 
 // executors gives the pool. One that no longer has the shape that the settings ask for is replaced if nothing depends on it.
