@@ -28,7 +28,7 @@ type Closure struct {
 	// Lift takes a resolved expression for each parameter, and gives one with Go's meaning for each
 	// result, or else an error that says why there is none. It may be nil.
 	Lift func(parameters []expr.Expr, encoding Encoding) ([]expr.Expr, error)
-	// Compile starts to build the func's native form, unless that has been started. It may be nil.
+	// Compile gives the way to the func's native form, and builds nothing yet. It may be nil.
 	Compile func() Build
 }
 
@@ -40,13 +40,14 @@ type Encoding interface {
 
 // Build is the native form of a func, which is made in the background.
 type Build interface {
-	// Done is closed once Result has its answer.
-	Done() <-chan struct{}
-	// Result gives the native form, or an error that says why there is none.
-	Result() (Native, error)
+	// Obstacle says why there will be no native form, as far as that is known. It starts no build.
+	Obstacle() error
+	// Native gives the native form if it is ready. The time from a call until ctx ends counts as
+	// spent on the func, and enough of that starts the build. With wait, it is built first.
+	Native(ctx context.Context, wait bool) (Native, bool)
 }
 
-// Native is a func with compiled loops around it. The loops stop soon after their context ends.
+// Native is a func with compiled loops around it.
 // Each slice that they take holds values of the parameter's or the result's own Go type.
 type Native struct {
 	// Func has the type of the user's func.

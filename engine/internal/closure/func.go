@@ -27,7 +27,7 @@ type Func struct {
 	given    host.Native
 	known    host.Closure
 	settings conf.Settings
-	build    func() host.Build
+	build    host.Build
 }
 
 // Prepare is called when an action starts. name is the operation that was given the func.
@@ -38,7 +38,7 @@ func Prepare(name string, given host.Native, env Environment) *Func {
 		f.known, f.given = env.Resolver.ResolveClosure(given.Func), host.Native{Func: given.Func}
 	}
 	if f.known.Compile != nil && env.Settings.NativeLambdas != conf.NativeOff {
-		f.build = sync.OnceValue(f.known.Compile)
+		f.build = f.known.Compile()
 	}
 	return f
 }
@@ -86,30 +86,23 @@ func (f *Func) Tier() string {
 	switch {
 	case !f.known.Interpreted:
 		return "compiled"
+	case f.settings.NativeLambdas == conf.NativeOff:
+		return "interpreted: gospark.lambdas.native is false"
 	case f.build == nil:
 		return "interpreted"
+	}
+	if err := f.build.Obstacle(); err != nil {
+		return "interpreted: " + err.Error()
 	}
 	return "native"
 }
 
 // best gives the fastest form that is ready, or that the settings say to wait for.
 func (f *Func) best(ctx context.Context) host.Native {
-	if f.build == nil {
-		return f.given
-	}
-	build := f.build()
-	if f.settings.NativeLambdas == conf.NativeWait {
-		select {
-		case <-build.Done():
-		case <-ctx.Done():
-		}
-	}
-	select {
-	case <-build.Done():
-		if native, err := build.Result(); err == nil {
+	if f.build != nil {
+		if native, ok := f.build.Native(ctx, f.settings.NativeLambdas == conf.NativeWait); ok {
 			return native
 		}
-	default:
 	}
 	return f.given
 }

@@ -84,7 +84,7 @@ func (p *printer) dataInstruction(instruction ssa.Instruction) {
 	case *ssa.Slice:
 		p.slice(v)
 	case *ssa.SliceToArrayPointer:
-		p.try(v, vm.ArrayPointer(p.types.Shadow(pointee(v)).Len()), p.inputs(v.X)...)
+		p.try(v, vm.ArrayPointer(p.types.Shadow(Pointee(v)).Len()), p.inputs(v.X)...)
 
 	case *ssa.MakeMap:
 		p.do(v, p.mapOf(v).Make())
@@ -157,14 +157,14 @@ func (p *printer) operation(v *ssa.BinOp) string {
 	x, y := v.X, v.Y
 	switch kind := p.shadow(x).Kind(); {
 	case kind == reflect.Slice || kind == reflect.Struct: // Compared with nil.
-		if isZero(x) {
+		if IsZero(x) {
 			x = y
 		}
 		if kind == reflect.Struct {
 			return fmt.Sprintf("%s.Tab %s nil", p.register(x), v.Op)
 		}
 		return fmt.Sprintf("%s %s nil", p.register(x), v.Op)
-	case kind == reflect.UnsafePointer && isZero(y):
+	case kind == reflect.UnsafePointer && IsZero(y):
 		return fmt.Sprintf("%s %s nil", p.register(x), v.Op)
 	}
 	left, right := p.register(x), p.checkedRightOperand(v)
@@ -244,8 +244,8 @@ func (p *printer) makeInterface(v *ssa.MakeInterface) {
 	}
 }
 
-// isReceiverCheck recognises the assertion with which go/ssa checks that a method value's interface is not nil.
-func isReceiverCheck(v *ssa.TypeAssert) bool {
+// IsReceiverCheck recognises the assertion with which go/ssa checks that a method value's interface is not nil.
+func IsReceiverCheck(v *ssa.TypeAssert) bool {
 	return !v.CommaOk && len(*v.Referrers()) == 0 && slices.ContainsFunc(v.Block().Instrs, func(other ssa.Instruction) bool {
 		closure, ok := other.(*ssa.MakeClosure)
 		return ok && IsWrapper(closure.Fn.(*ssa.Function)) && closure.Bindings[0] == v.X && (closure.Pos() == v.Pos() || !v.Pos().IsValid())
@@ -253,7 +253,7 @@ func isReceiverCheck(v *ssa.TypeAssert) bool {
 }
 
 func (p *printer) assert(v *ssa.TypeAssert) {
-	if isReceiverCheck(v) {
+	if IsReceiverCheck(v) {
 		p.try(nil, vm.CheckInterface, p.inputs(v.X)...)
 		return
 	}

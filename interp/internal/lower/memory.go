@@ -17,7 +17,7 @@ func (p *printer) place(address ssa.Value) string {
 	if p.folded[address] {
 		return p.selection(address)
 	}
-	shadow := p.types.Shadow(pointee(address))
+	shadow := p.types.Shadow(Pointee(address))
 	switch address := address.(type) {
 	case *ssa.Alloc:
 		if p.inRegister[address] {
@@ -57,9 +57,9 @@ func (p *printer) checkNotNil(pointer ssa.Value) {
 }
 
 func (p *printer) alloc(v *ssa.Alloc) {
-	shadow := p.types.Shadow(pointee(v))
+	shadow := p.types.Shadow(Pointee(v))
 	switch {
-	case isMake(v):
+	case IsMake(v):
 	case p.inRegister[v]:
 		p.line("%s = %s", p.assign(v, shadow), p.zero(shadow))
 	case shadow.Size() > 16<<10:
@@ -73,7 +73,7 @@ func (p *printer) alloc(v *ssa.Alloc) {
 }
 
 func (p *printer) load(v *ssa.UnOp) {
-	if isOnlyCounted(v) {
+	if IsOnlyCounted(v) {
 		return
 	}
 	if p.checkNotNil(v.X); len(*v.Referrers()) > 0 {
@@ -81,9 +81,9 @@ func (p *printer) load(v *ssa.UnOp) {
 	}
 }
 
-// isOnlyCounted recognises the array of `for i := range *p`, which Go does not
+// IsOnlyCounted recognises the array of `for i := range *p`, which Go does not
 // evaluate unless it comes from a call, and go/ssa does.
-func isOnlyCounted(load *ssa.UnOp) bool {
+func IsOnlyCounted(load *ssa.UnOp) bool {
 	_, isArray := load.Type().Underlying().(*types.Array)
 	_, isCall := load.X.(*ssa.Call)
 	block := load.Block()
@@ -92,18 +92,18 @@ func isOnlyCounted(load *ssa.UnOp) bool {
 }
 
 func (p *printer) store(store *ssa.Store) {
-	if p.checkNotNil(store.Addr); !isBlank(store.Addr) {
+	if p.checkNotNil(store.Addr); !IsBlank(store.Addr) {
 		p.line("%s = %s", p.place(store.Addr), p.operand(store.Val))
 	}
 }
 
-// isBlank reports whether an address is within a field named _, which stays zero.
-func isBlank(address ssa.Value) bool {
+// IsBlank reports whether an address is within a field named _, which stays zero.
+func IsBlank(address ssa.Value) bool {
 	switch address := address.(type) {
 	case *ssa.FieldAddr:
-		return pointee(address.X).Underlying().(*types.Struct).Field(address.Field).Name() == "_" || isBlank(address.X)
+		return Pointee(address.X).Underlying().(*types.Struct).Field(address.Field).Name() == "_" || IsBlank(address.X)
 	case *ssa.IndexAddr:
-		return isBlank(address.X)
+		return IsBlank(address.X)
 	}
 	return false
 }
@@ -118,7 +118,7 @@ func (p *printer) indexAddress(v *ssa.IndexAddr) {
 	length := -1
 	if p.shadow(v.X).Kind() != reflect.Slice {
 		p.checkNotNil(v.X)
-		length = p.types.Shadow(pointee(v.X)).Len()
+		length = p.types.Shadow(Pointee(v.X)).Len()
 	}
 	p.indexes[v] = p.checkIndex(v.X, length, v.Index)
 	if isIndexable(v, p.types) {
@@ -166,15 +166,15 @@ func (p *printer) checkIndex(sequence ssa.Value, arrayLength int, index ssa.Valu
 	return text
 }
 
-// isMake recognises the array that go/ssa slices in place of a make with a constant capacity.
-func isMake(v ssa.Value) bool {
+// IsMake recognises the array that go/ssa slices in place of a make with a constant capacity.
+func IsMake(v ssa.Value) bool {
 	array, ok := v.(*ssa.Alloc)
 	return ok && array.Comment == "makeslice" && len(*array.Referrers()) == 1 && (*array.Referrers())[0].Pos() == array.Pos()
 }
 
 func (p *printer) slice(v *ssa.Slice) {
-	if isMake(v.X) {
-		capacity := input{p.constant(p.types.Shadow(pointee(v.X)).Len()), intType}
+	if IsMake(v.X) {
+		capacity := input{p.constant(p.types.Shadow(Pointee(v.X)).Len()), intType}
 		p.try(v, p.sliceOf(v.Type()).Make(), append(p.inputs(v.High), capacity)...)
 		return
 	}
@@ -190,7 +190,7 @@ func (p *printer) slice(v *ssa.Slice) {
 		if slice := p.sliceOf(v.Type()); len(operands) == 1 && slice.Shadow == slice.Typed {
 			p.set(v, "%s[:]", p.place(v.X))
 		} else {
-			p.try(v, slice.SliceArray(p.types.Shadow(pointee(v.X)).Len(), bounds), p.inputs(operands...)...)
+			p.try(v, slice.SliceArray(p.types.Shadow(Pointee(v.X)).Len(), bounds), p.inputs(operands...)...)
 		}
 	}
 }

@@ -48,7 +48,7 @@ func newPlan(fn *ssa.Function, reified *reify.Types) *plan {
 			switch v := instruction.(type) {
 			case *ssa.Alloc:
 				_, isResult := p.results[v]
-				p.inRegister[v] = !v.Heap && !isResult && isOnlyAccessed(v) && reified.Shadow(pointee(v)).Size() <= maxRegisterVariable
+				p.inRegister[v] = !v.Heap && !isResult && isOnlyAccessed(v) && reified.Shadow(Pointee(v)).Size() <= maxRegisterVariable
 			case *ssa.FieldAddr:
 				p.folded[v] = isOnlyAccessed(v)
 			case *ssa.IndexAddr:
@@ -82,7 +82,8 @@ func (p *plan) orderBlocks(entry *ssa.BasicBlock) {
 	}
 }
 
-func pointee(pointer ssa.Value) types.Type {
+// Pointee returns the type that a pointer points to.
+func Pointee(pointer ssa.Value) types.Type {
 	return pointer.Type().Underlying().(*types.Pointer).Elem()
 }
 
@@ -113,12 +114,13 @@ func isNativeComparison(v *ssa.BinOp) bool {
 	case *types.Struct, *types.Array:
 		return false
 	case *types.Interface:
-		return isZero(v.X) || isZero(v.Y)
+		return IsZero(v.X) || IsZero(v.Y)
 	}
 	return true
 }
 
-func isZero(v ssa.Value) bool {
+// IsZero reports whether v is the zero constant of a type that has no other constants.
+func IsZero(v ssa.Value) bool {
 	constant, ok := v.(*ssa.Const)
 	return ok && constant.Value == nil
 }

@@ -99,15 +99,15 @@ func join(texts []string) string { return strings.Join(texts, ", ") }
 func (p *printer) printBlock(block *ssa.BasicBlock) string {
 	p.out, p.block = new(strings.Builder), block
 	for _, instruction := range block.Instrs {
-		p.position = positionOf(instruction, p.position)
+		p.position = PositionOf(instruction, p.position)
 		p.instruction(instruction)
 		p.release(p.dying[instruction])
 	}
 	return p.out.String()
 }
 
-// positionOf falls back on an operand's or the last known position, as go/ssa leaves some out.
-func positionOf(instruction ssa.Instruction, previous token.Pos) token.Pos {
+// PositionOf falls back on an operand's or the last known position, as go/ssa leaves some out.
+func PositionOf(instruction ssa.Instruction, previous token.Pos) token.Pos {
 	if position := instruction.Pos(); position.IsValid() {
 		return position
 	}
