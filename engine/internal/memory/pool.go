@@ -4,9 +4,8 @@ package memory
 import (
 	"math/bits"
 	"sync"
+	"time"
 	"unsafe"
-
-	"golang.org/x/sys/unix"
 
 	"gospark/plans/sqlerr"
 )
@@ -14,9 +13,11 @@ import (
 const (
 	smallestBlock = 64 << 10
 	hugePage      = 2 << 20
-	// idleShare is the part of the limit that freed blocks may keep mapped:
-	// reusing one is far cheaper than faulting its pages in again.
-	idleShare = 16
+	// Freed blocks stay mapped for the next query, up to this share of the limit. After
+	// idleTime without work, all but a share of that go back to the system.
+	idleShare    = 4
+	idleTime     = 10 * time.Second
+	restingShare = 64
 )
 
 // Pool is an Arrow allocator over mmap that counts its bytes against a limit.
@@ -25,17 +26,20 @@ const (
 type Pool struct {
 	mu                sync.Mutex
 	limit, used, idle int64
-	free              map[int][][]byte
+	// small and large are kept apart, so that small blocks do not break up huge pages.
+	small, large extents
+	resting      *time.Timer
 }
 
 // NewPool returns a pool that hands out at most limit bytes.
-func NewPool(limit int64) *Pool { return &Pool{limit: limit, free: map[int][][]byte{}} }
+func NewPool(limit int64) *Pool { return &Pool{limit: limit} }
 
 // SetLimit changes the limit for later allocations.
 func (p *Pool) SetLimit(limit int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.limit = limit
+	p.keepIdle(limit / idleShare)
 }
 
 // Usage returns the bytes handed out and the limit.
@@ -60,15 +64,12 @@ func (p *Pool) Allocate(size int) []byte {
 	if block := p.reserve(capacity); block != nil {
 		return block[:size]
 	}
-	block, err := unix.Mmap(-1, 0, capacity, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	block, err := mapBlock(capacity)
 	if err != nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.used -= int64(capacity)
 		panic(sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY", "The system refused %d bytes of memory: %w.", capacity, err))
-	}
-	if capacity >= hugePage {
-		adviseHugePages(block)
 	}
 	return block[:size]
 }
@@ -83,13 +84,24 @@ func (p *Pool) reserve(capacity int) []byte {
 				"Raise that setting, or unpersist cached data.", p.limit>>20))
 	}
 	p.used += int64(capacity)
-	blocks := p.free[capacity]
-	if len(blocks) == 0 {
-		return nil
+	block := p.idleFor(capacity).take(capacity)
+	p.idle -= int64(len(block))
+	p.keepIdle(p.limit)
+	return block
+}
+
+func (p *Pool) idleFor(capacity int) *extents {
+	if capacity < hugePage {
+		return &p.small
 	}
-	p.free[capacity] = blocks[:len(blocks)-1]
-	p.idle -= int64(capacity)
-	return blocks[len(blocks)-1]
+	return &p.large
+}
+
+// keepIdle gives idle memory back to the system until at most that much is left, and no more than the limit has room for.
+func (p *Pool) keepIdle(most int64) {
+	most = max(0, min(most, p.limit-p.used))
+	p.idle -= p.large.release(p.idle - most)
+	p.idle -= p.small.release(p.idle - most)
 }
 
 // Reallocate moves block's content to one of the given size.
@@ -110,29 +122,26 @@ func (p *Pool) Free(block []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.used -= int64(capacity)
-	if p.idle+int64(capacity) > p.limit/idleShare {
-		unmap(block)
+	p.idle += int64(capacity)
+	p.idleFor(capacity).add(block)
+	if p.keepIdle(p.limit / idleShare); p.idle <= p.limit/restingShare {
 		return
 	}
-	p.idle += int64(capacity)
-	p.free[capacity] = append(p.free[capacity], block)
+	if p.resting == nil {
+		p.resting = time.AfterFunc(idleTime, p.rest)
+	}
+	p.resting.Reset(idleTime)
+}
+
+func (p *Pool) rest() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.keepIdle(p.limit / restingShare)
 }
 
 // Trim gives the idle blocks back to the system.
 func (p *Pool) Trim() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, blocks := range p.free {
-		for _, block := range blocks {
-			unmap(block)
-		}
-	}
-	clear(p.free)
-	p.idle = 0
-}
-
-func unmap(block []byte) {
-	if err := unix.Munmap(block); err != nil {
-		panic(sqlerr.Internal("Freeing off-heap memory: %w.", err))
-	}
+	p.keepIdle(0)
 }
