@@ -1,5 +1,5 @@
 // Package config holds a session's settings under Spark's keys, and checks
-// them. It may import calendar, host, scheduler and plans.
+// them. It may import calendar, host, memory, scheduler and plans.
 package config
 
 import (

@@ -12,6 +12,7 @@ import (
 
 	"gospark/engine/host"
 	"gospark/engine/internal/calendar"
+	"gospark/engine/internal/memory"
 	"gospark/engine/internal/scheduler"
 	"gospark/plans/conf"
 	"gospark/plans/sqlerr"
@@ -41,6 +42,9 @@ var keys = sync.OnceValue(func() []key {
 		static(count("spark.executor.instances", maxCores, func(s *Settings) *int { return &s.Pool.Executors })),
 		static(count("spark.executor.cores", maxCores, func(s *Settings) *int { return &s.Pool.Cores })),
 		{"spark.memory.offHeap.size", applyMemory, func(*Settings) string { return fmt.Sprint(scheduler.DefaultMemory()) }, true},
+		{"spark.memory.offHeap.enabled", applyOffHeap, constant("true"), true},
+		{"spark.local.dir", func(s *Settings, text string) error { s.Pool.Directories = text; return nil }, func(*Settings) string { return memory.DefaultDirectory() }, true},
+		static(field("gospark.local.maxSize", parseBytes, func(s *Settings) *int64 { return &s.Pool.Disk })),
 		field("spark.driver.maxResultSize", parseBytes, func(s *Settings) *int64 { return &s.MaxResultSize }),
 		count("spark.sql.shuffle.partitions", MaxPartitions, func(s *Settings) *int { return &s.ShufflePartitions }),
 		{name: "spark.sql.session.timeZone", apply: applyZone, value: func(s *Settings) string { return s.TimeZone.String() }},
@@ -107,12 +111,14 @@ func field[T any](name string, parse func(string) (T, error), place func(*Settin
 }
 
 func flag(name string, place func(*Settings) *bool) key {
-	return field(name, func(text string) (bool, error) {
-		if text = strings.ToLower(text); text != "true" && text != "false" {
-			return false, errors.New("it must be true or false")
-		}
-		return text == "true", nil
-	}, place)
+	return field(name, parseFlag, place)
+}
+
+func parseFlag(text string) (bool, error) {
+	if text = strings.ToLower(text); text != "true" && text != "false" {
+		return false, errors.New("it must be true or false")
+	}
+	return text == "true", nil
 }
 
 func count(name string, most int, place func(*Settings) *int) key {
@@ -166,6 +172,12 @@ func applyMemory(s *Settings, text string) (err error) {
 	if s.Pool.Memory, err = parseBytes(text); err == nil && s.Pool.Memory < minMemory {
 		return errors.New("it must be at least 1m")
 	}
+	return err
+}
+
+func applyOffHeap(s *Settings, text string) error {
+	enabled, err := parseFlag(text)
+	s.Pool.OnHeap = !enabled
 	return err
 }
 

@@ -4,7 +4,6 @@
 package driver
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -110,7 +109,7 @@ func (s *Session) executors() *scheduler.Pool {
 	wanted := s.config.Settings().Pool
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	reshaped := wanted.Executors != s.poolConfig.Executors || wanted.Cores != s.poolConfig.Cores
+	old, reshaped := s.pool, wanted.Executors != s.poolConfig.Executors || wanted.Cores != s.poolConfig.Cores
 	switch {
 	case s.pool == nil:
 		s.pool = scheduler.NewPool(wanted)
@@ -120,8 +119,8 @@ func (s *Session) executors() *scheduler.Pool {
 	case reshaped:
 		s.sink.Notice("The executors hold cached rows or a running job, so their number and cores change only after spark.Stop().")
 	}
-	if wanted.Memory != s.poolConfig.Memory {
-		s.pool.SetMemoryLimit(cmp.Or(wanted.Memory, scheduler.DefaultMemory()))
+	if wanted != s.poolConfig || s.pool != old {
+		s.pool.Configure(wanted)
 	}
 	s.poolConfig = wanted
 	return s.pool

@@ -187,7 +187,7 @@ func (c *Cache) chunks(t *task, block *cacheBlock, source stream, partition int)
 		t.CachedRows += int64(countRows(block.chunks))
 		return block.chunks, nil
 	}
-	arena := c.pool.Memory().NewPackedArena()
+	arena := t.pool.NewPackedArena()
 	defer func() {
 		if block.free == nil {
 			arena.Free()

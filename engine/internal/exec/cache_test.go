@@ -10,6 +10,7 @@ import (
 
 	"gospark/engine/host"
 	"gospark/engine/internal/column"
+	"gospark/engine/internal/scheduler"
 	"gospark/plans/expr"
 	"gospark/plans/logical"
 	"gospark/plans/physical"
@@ -64,7 +65,7 @@ func TestFailedJobsFreeTheirMemory(t *testing.T) {
 	ignore := func(*column.Batch) error { return nil }
 	cache, scan := cachedRange(t, q, 1<<40)
 	endless := rangeOf(1<<40, 2)
-	q.Pool.SetMemoryLimit(8 << 20)
+	q.Pool.Configure(scheduler.Config{Memory: 8 << 20, Disk: 32 << 20})
 	for _, plan := range []physical.Plan{
 		scan, sortedBy(endless, endless.Range.ID), hashedBy(endless, endless.Range.ID),
 		&physical.Aggregate{Unary: over(endless), Keys: expr.Exprs(endless.Attributes), List: expr.Exprs(endless.Attributes)},
@@ -78,7 +79,7 @@ func TestFailedJobsFreeTheirMemory(t *testing.T) {
 		if err := q.Collect(ctx, ignore); !errors.Is(err, context.Canceled) {
 			t.Errorf("%T after an interrupt gave %v", plan, err)
 		}
-		if used, _ := q.Pool.Memory().Usage(); used != 0 || cache.Info().CachedPartitions != 0 {
+		if used, _ := q.Pool.Memory().Usage(); used+q.Pool.Memory().DiskUsage() != 0 || cache.Info().CachedPartitions != 0 {
 			t.Errorf("%T left %d bytes in use", plan, used)
 		}
 	}

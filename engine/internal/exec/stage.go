@@ -72,7 +72,7 @@ func (r *run) runTasks(name string, bounds []int, work func(t *task, partition i
 		return nil
 	}
 	return r.job.RunStage(scheduler.Stage{Name: name, Tasks: len(bounds) - 1, Run: func(scheduled *scheduler.Task) error {
-		t := &task{Task: scheduled, batchRows: r.Settings.BatchSize, pool: r.Pool.Memory()}
+		t := &task{Task: scheduled, batchRows: r.Settings.BatchSize, pool: scheduled.Executor.Memory()}
 		defer t.releaseScratches(0)
 		for partition := bounds[t.Index]; partition < bounds[t.Index+1]; partition++ {
 			if err := work(t, partition); err != nil {

@@ -34,7 +34,7 @@ func TestReusedBlocksNeverOverlap(t *testing.T) {
 	for _, block := range held {
 		pool.Free(block)
 	}
-	if pool.Trim(); pool.used != 0 || pool.idle != 0 || len(pool.small)+len(pool.large) != 0 {
-		t.Errorf("%d bytes are used and %d idle", pool.used, pool.idle)
+	if pool.Trim(); pool.total != 0 || pool.idle != 0 || len(pool.small)+len(pool.large) != 0 {
+		t.Errorf("%d bytes are used and %d idle", pool.total, pool.idle)
 	}
 }

@@ -1,12 +1,17 @@
-// Package memory owns the off-heap memory that columns live in. It may import plans.
+// Package memory owns the off-heap memory that columns live in, its limit, and
+// the temporary files that take what does not fit. It may import host and plans.
 package memory
 
 import (
+	"container/list"
+	"math"
 	"math/bits"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
+	"gospark/engine/host"
 	"gospark/plans/sqlerr"
 )
 
@@ -18,35 +23,137 @@ const (
 	idleShare    = 4
 	idleTime     = 10 * time.Second
 	restingShare = 64
+	// Blocks of up to smallBlock bytes may pass the limit by overdraft in all. They are
+	// a batch's working memory, for which a file each would be slow.
+	smallBlock = 512 << 10
+	overdraft  = 16 << 20
 )
 
-// Pool is an Arrow allocator over mmap that counts its bytes against a limit.
-// As the interface has no errors, it panics with a *sqlerr.Error past the
-// limit; the scheduler turns that into the failure of the task.
+// Pool is an Arrow allocator over mmap that counts its bytes against a limit. At the
+// limit it evicts Residents, and once there are none it hands out pages of temporary files.
+// As the interface has no errors, it panics with a *sqlerr.Error when the disk
+// fails too; the scheduler turns that into the failure of the task.
 type Pool struct {
-	mu                sync.Mutex
-	limit, used, idle int64
+	*shared
+	// parent is nil unless the pool is an Account.
+	parent                                    *Pool
+	used, peak, onDisk, spilled, confinedSize atomic.Int64
+}
+
+// shared is what a pool and all of its accounts have in common.
+type shared struct {
+	disk disk
+	// limit is the lesser of configured and what the Go heap leaves of the machine.
+	limit, pinned atomic.Int64
+
+	mu                      sync.Mutex
+	configured, total, idle int64
 	// small and large are kept apart, so that small blocks do not break up huge pages.
 	small, large extents
 	resting      *time.Timer
+	// heapBlocks holds the blocks that were handed out while onHeap was set.
+	onHeap     bool
+	heapBlocks map[*byte]struct{}
+	heapBytes  int64
+	// evictable lists the unpinned residents of each Priority, least recently used first.
+	evictable [priorities]list.List
 }
 
-// NewPool returns a pool that hands out at most limit bytes.
-func NewPool(limit int64) *Pool { return &Pool{limit: limit} }
+// NewPool returns a pool that keeps at most limit bytes in memory.
+func NewPool(limit int64) *Pool {
+	s := &shared{configured: limit, heapBlocks: map[*byte]struct{}{}}
+	s.limit.Store(limit)
+	return s.newAccount(nil)
+}
 
-// SetLimit changes the limit for later allocations.
+func (s *shared) newAccount(parent *Pool) *Pool {
+	p := &Pool{shared: s, parent: parent}
+	p.confinedSize.Store(math.MaxInt64)
+	return p
+}
+
+// Account returns a view of p that counts what is taken through it, for an executor or an operator.
+func (p *Pool) Account() *Pool { return p.newAccount(p) }
+
+// Confine makes an account hand out large blocks as pages of files once it holds that many bytes, and leave the rest of memory to others.
+func (p *Pool) Confine(bytes int64) { p.confinedSize.Store(bytes) }
+
+// SetLimit changes the limit, and evicts what is then past it.
 func (p *Pool) SetLimit(limit int64) {
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.limit = limit
-	p.keepIdle(limit / idleShare)
+	p.configured = limit
+	p.limit.Store(limit)
+	p.mu.Unlock()
+	p.Shrink(limit)
 }
 
-// Usage returns the bytes handed out and the limit.
-func (p *Pool) Usage() (used, limit int64) {
+// SetOnHeap chooses whether later blocks come from the Go heap instead of mmap.
+func (p *Pool) SetOnHeap(onHeap bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.used, p.limit
+	p.onHeap = onHeap
+	p.keepIdle(p.idle)
+}
+
+// Usage returns the bytes of memory that were taken through p, and the limit.
+func (p *Pool) Usage() (used, limit int64) { return p.used.Load(), p.limit.Load() }
+
+// Peak returns the most bytes of memory that were ever taken through p at once.
+func (p *Pool) Peak() int64 { return p.peak.Load() }
+
+// Room returns the limit less what is pinned: the most that running tasks can get between them.
+func (p *Pool) Room() int64 { return max(0, p.limit.Load()-p.pinned.Load()) }
+
+// Shrink evicts what it can until at most that many bytes are left. It returns those that are left off the Go heap.
+func (p *Pool) Shrink(bytes int64) int64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	// What a full disk keeps in memory is reported by the next job that needs the room.
+	_ = p.evictTo(bytes)
+	p.keepIdle(bytes - p.total)
+	return p.total + p.idle - p.heapBytes
+}
+
+// Charge counts Go objects against the limit, after evicting what it must. It reports false if they do not fit.
+func (p *Pool) Charge(bytes int64) (bool, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if bytes > p.Room() {
+		return false, nil
+	}
+	fits, err := p.reserve(bytes, 0)
+	if fits {
+		p.heapBytes += bytes
+		p.keepIdle(p.idle)
+	}
+	return fits, err
+}
+
+// Discharge undoes Charge.
+func (p *Pool) Discharge(bytes int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.heapBytes -= bytes
+	p.count(-bytes)
+}
+
+func (p *Pool) count(bytes int64) {
+	p.total += bytes
+	for account := p; account != nil; account = account.parent {
+		account.peak.Store(max(account.peak.Load(), account.used.Add(bytes)))
+	}
+}
+
+// reserve counts bytes as used if, after evictions, they pass the limit by at most leeway.
+func (p *Pool) reserve(bytes, leeway int64) (bool, error) {
+	if err := p.evictTo(p.limit.Load() - bytes); err != nil {
+		return false, err
+	}
+	if p.total+bytes-leeway > p.limit.Load() {
+		return false, nil
+	}
+	p.count(bytes)
+	return true, nil
 }
 
 // blockSize rounds up to one of four sizes in each power of two.
@@ -61,47 +168,55 @@ func blockSize(size int) int {
 // Allocate returns size bytes of unspecified content.
 func (p *Pool) Allocate(size int) []byte {
 	capacity := blockSize(size)
-	if block := p.reserve(capacity); block != nil {
-		return block[:size]
+	block, err := p.inMemory(capacity)
+	if block == nil && err == nil {
+		block, err = p.page(capacity)
 	}
-	block, err := mapBlock(capacity)
 	if err != nil {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.used -= int64(capacity)
-		panic(sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY", "The system refused %d bytes of memory: %w.", capacity, err))
+		panic(err)
 	}
 	return block[:size]
 }
 
-// reserve counts capacity as used, and returns an idle block of that size if there is one.
-func (p *Pool) reserve(capacity int) []byte {
+// inMemory returns nil if there is no room.
+func (p *Pool) inMemory(capacity int) ([]byte, error) {
+	var leeway int64
+	if capacity <= smallBlock {
+		leeway = overdraft
+	} else if p.used.Load()+int64(capacity) > p.confinedSize.Load() {
+		return nil, nil
+	}
+	block, fits, err := p.take(capacity, leeway)
+	if block != nil || !fits {
+		return block, err
+	}
+	if block, err = mapBlock(capacity); err != nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.count(-int64(capacity))
+		return nil, sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY", "The system refused %d bytes of memory: %w.", capacity, err)
+	}
+	return block, nil
+}
+
+// take reserves capacity, and returns a block of that size unless it has yet to be mapped.
+func (p *Pool) take(capacity int, leeway int64) (block []byte, fits bool, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.used+int64(capacity) > p.limit {
-		panic(sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY",
-			"The query needs more than the %d MB of off-heap memory that spark.memory.offHeap.size allows. "+
-				"Raise that setting, or unpersist cached data.", p.limit>>20))
+	if capacity >= hugePage {
+		p.limit.Store(min(p.configured, max(host.RoomBesideHeap()+p.heapBytes, overdraft)))
 	}
-	p.used += int64(capacity)
-	block := p.idleFor(capacity).take(capacity)
+	if fits, err = p.reserve(int64(capacity), leeway); !fits {
+		return nil, false, err
+	}
+	block = p.idleFor(capacity).take(capacity)
 	p.idle -= int64(len(block))
-	p.keepIdle(p.limit)
-	return block
-}
-
-func (p *Pool) idleFor(capacity int) *extents {
-	if capacity < hugePage {
-		return &p.small
+	if p.keepIdle(p.idle); p.onHeap {
+		block = make([]byte, capacity)
+		p.heapBlocks[&block[0]] = struct{}{}
+		p.heapBytes += int64(capacity)
 	}
-	return &p.large
-}
-
-// keepIdle gives idle memory back to the system until at most that much is left, and no more than the limit has room for.
-func (p *Pool) keepIdle(most int64) {
-	most = max(0, min(most, p.limit-p.used))
-	p.idle -= p.large.release(p.idle - most)
-	p.idle -= p.small.release(p.idle - most)
+	return block, true, nil
 }
 
 // Reallocate moves block's content to one of the given size.
@@ -118,13 +233,21 @@ func (p *Pool) Free(block []byte) {
 		return
 	}
 	capacity := blockSize(cap(block))
-	block = unsafe.Slice(unsafe.SliceData(block), capacity)
+	if block = unsafe.Slice(unsafe.SliceData(block), capacity); p.unpage(block) {
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.used -= int64(capacity)
+	p.count(-int64(capacity))
+	if _, onHeap := p.heapBlocks[&block[0]]; onHeap {
+		delete(p.heapBlocks, &block[0])
+		p.heapBytes -= int64(capacity)
+		return
+	}
 	p.idle += int64(capacity)
 	p.idleFor(capacity).add(block)
-	if p.keepIdle(p.limit / idleShare); p.idle <= p.limit/restingShare {
+	limit := p.limit.Load()
+	if p.keepIdle(max(limit/idleShare, min(limit, overdraft/idleShare))); p.idle <= limit/restingShare {
 		return
 	}
 	if p.resting == nil {
@@ -133,10 +256,26 @@ func (p *Pool) Free(block []byte) {
 	p.resting.Reset(idleTime)
 }
 
-func (p *Pool) rest() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.keepIdle(p.limit / restingShare)
+func (s *shared) idleFor(capacity int) *extents {
+	if capacity < hugePage {
+		return &s.small
+	}
+	return &s.large
+}
+
+// keepIdle gives idle memory back to the system until at most that much is left, and little more than the limit has room for.
+func (s *shared) keepIdle(most int64) {
+	if most = max(0, min(most, s.limit.Load()+overdraft-s.total)); s.onHeap {
+		most = 0
+	}
+	s.idle -= s.large.release(s.idle - most)
+	s.idle -= s.small.release(s.idle - most)
+}
+
+func (s *shared) rest() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.keepIdle(s.limit.Load() / restingShare)
 }
 
 // Trim gives the idle blocks back to the system.

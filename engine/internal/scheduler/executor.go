@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+
+	"gospark/engine/internal/memory"
 )
 
 // hostsInRack is how many of the labelled hosts share a rack's label.
@@ -14,6 +16,7 @@ const hostsInRack = 2
 type Executor struct {
 	id, host, rack string
 	cores          int
+	memory         *memory.Pool
 	// work is closed when the executor is lost. It has room for a task for each core.
 	work chan *Task
 
@@ -41,13 +44,15 @@ type ExecutorInfo struct {
 	CachedBytes   int64
 	ShuffleBlocks int
 	ShuffleBytes  int64
+	// OffHeapBytes is what its blocks and running tasks now hold of spark.memory.offHeap.size, and DiskBytes of spark.local.dir.
+	OffHeapBytes, PeakOffHeapBytes, DiskBytes int64
 }
 
 // newExecutor makes the executor for a place in the pool.
-func newExecutor(id, place, cores int) *Executor {
+func (p *Pool) newExecutor(id, place, cores int) *Executor {
 	return &Executor{
 		id: strconv.Itoa(id), host: "host-" + strconv.Itoa(place), rack: "rack-" + strconv.Itoa(place/hostsInRack),
-		cores: cores, work: make(chan *Task, cores), blocks: map[*Block]struct{}{},
+		cores: cores, memory: p.memory.Account(), work: make(chan *Task, cores), blocks: map[*Block]struct{}{},
 	}
 }
 
@@ -56,6 +61,9 @@ func (e *Executor) ID() string { return e.id }
 
 // Host is the label of the executor's place in the pool, which its replacement takes over.
 func (e *Executor) Host() string { return e.host }
+
+// Memory is the pool's memory, counted as this executor's.
+func (e *Executor) Memory() *memory.Pool { return e.memory }
 
 func (e *Executor) start() {
 	for range e.cores {
@@ -104,6 +112,8 @@ func (e *Executor) dropBlocks() {
 
 func (e *Executor) info() ExecutorInfo {
 	info := ExecutorInfo{ID: e.id, Host: e.host, Rack: e.rack, Cores: e.cores, CompletedTasks: e.completed}
+	info.OffHeapBytes, _ = e.memory.Usage()
+	info.PeakOffHeapBytes, info.DiskBytes = e.memory.Peak(), e.memory.DiskUsage()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for b := range e.blocks {

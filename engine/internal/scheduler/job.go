@@ -23,6 +23,8 @@ func (p *Pool) Run(ctx context.Context, action string, progress func(host.StageP
 	if progress == nil {
 		progress = func(host.StageProgress) {}
 	}
+	// What a lowered limit evicted between jobs is no job's spill.
+	p.memory.TakeSpilled()
 	job := &Job{pool: p, ctx: ctx, info: p.history.addJob(action), progress: progress}
 	err := guard(func() error { return drive(job) })
 	p.history.update(func() {

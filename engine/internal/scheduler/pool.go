@@ -3,6 +3,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"strings"
@@ -22,6 +23,11 @@ type Config struct {
 	Cores int
 	// Memory limits the off-heap bytes of all executors together.
 	Memory int64
+	// OnHeap takes those bytes from the Go heap instead.
+	OnHeap bool
+	// Directories lists, with commas between them, the folders for temporary files, and Disk limits their bytes.
+	Directories string
+	Disk        int64
 }
 
 // Pool is a set of executors that outlives the jobs run on it.
@@ -29,6 +35,8 @@ type Pool struct {
 	memory      *memory.Pool
 	parallelism int
 	history     history
+	// stopSharing, which is nil until the pool has started, ends its part in host.ShareMemory.
+	stopSharing func()
 
 	mu               sync.Mutex
 	executors        []*Executor
@@ -47,16 +55,13 @@ func NewPool(config Config) *Pool {
 	if config.Executors <= 0 {
 		config.Executors = minExecutors
 	}
-	if config.Memory <= 0 {
-		config.Memory = DefaultMemory()
-	}
-	p := &Pool{memory: memory.NewPool(config.Memory), nextID: config.Executors}
+	p := &Pool{memory: memory.NewPool(cmp.Or(config.Memory, DefaultMemory())), nextID: config.Executors}
 	for i := range config.Executors {
 		cores := config.Cores
 		if cores <= 0 {
 			cores = max(1, (runtime.GOMAXPROCS(0)+config.Executors-1-i)/config.Executors)
 		}
-		p.executors = append(p.executors, newExecutor(i, i, cores))
+		p.executors = append(p.executors, p.newExecutor(i, i, cores))
 		p.parallelism += cores
 	}
 	return p
@@ -71,7 +76,9 @@ func (p *Pool) Stop() {
 		p.mu.Unlock()
 		return
 	}
-	p.stopped = true
+	if p.stopped = true; p.started {
+		p.stopSharing()
+	}
 	for _, stage := range p.stages {
 		stage.cancel(errStopped)
 	}
@@ -83,7 +90,6 @@ func (p *Pool) Stop() {
 		executor.dropBlocks()
 	}
 	p.memory.SetLimit(0)
-	p.memory.Trim()
 }
 
 // Kill loses an executor with its blocks and its running tasks, and puts a new one in its place.
@@ -114,7 +120,7 @@ func (p *Pool) replace(id string) (*Executor, error) {
 			task.cancel(errExecutorLost)
 		}
 	}
-	p.executors[place] = newExecutor(p.nextID, place, victim.cores)
+	p.executors[place] = p.newExecutor(p.nextID, place, victim.cores)
 	if p.nextID++; p.started {
 		p.executors[place].start()
 	}
@@ -128,8 +134,18 @@ func (p *Pool) Parallelism() int { return p.parallelism }
 // Memory returns the off-heap memory that the executors share.
 func (p *Pool) Memory() *memory.Pool { return p.memory }
 
-// SetMemoryLimit changes Config.Memory.
-func (p *Pool) SetMemoryLimit(bytes int64) { p.memory.SetLimit(bytes) }
+// Configure applies what config says of memory and disk. Rows that are past a lowered limit go to disk.
+func (p *Pool) Configure(config Config) {
+	var directories []string
+	for directory := range strings.SplitSeq(config.Directories, ",") {
+		if directory = strings.TrimSpace(directory); directory != "" {
+			directories = append(directories, directory)
+		}
+	}
+	p.memory.SetDisk(directories, config.Disk)
+	p.memory.SetOnHeap(config.OnHeap)
+	p.memory.SetLimit(cmp.Or(config.Memory, DefaultMemory()))
+}
 
 // Executors describes each executor.
 func (p *Pool) Executors() []ExecutorInfo {

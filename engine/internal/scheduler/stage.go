@@ -112,7 +112,7 @@ func (p *Pool) submit(r *stageRun) {
 		return
 	}
 	if !p.started {
-		p.started = true
+		p.started, p.stopSharing = true, host.ShareMemory(p.memory.Shrink)
 		for _, executor := range p.executors {
 			executor.start()
 		}
@@ -214,6 +214,7 @@ func (t *Task) run() {
 func (r *stageRun) finish(t *Task, took time.Duration, err error) {
 	fetch, _ := errors.AsType[*FetchFailed](err)
 	p, e := r.job.pool, t.Executor
+	t.SpilledBytes += p.memory.TakeSpilled()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	attempt := TaskInfo{Index: t.Index, Attempt: t.Attempt, Executor: e.id, Locality: t.Locality, Duration: took, Counters: t.Counters}

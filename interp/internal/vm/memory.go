@@ -19,9 +19,6 @@ func isAddressable(count int, size uintptr) bool {
 
 var uncheckedBytes atomic.Uint64
 
-// memoryLimit leaves a quarter of the machine's or the container's memory to everything else.
-func memoryLimit() int64 { return host.Memory() / 4 * 3 }
-
 // reserve panics if the heap has no room for an allocation, since the runtime
 // would end the process.
 func reserve(count int, size uintptr) {
@@ -30,7 +27,7 @@ func reserve(count int, size uintptr) {
 		return
 	}
 	uncheckedBytes.Store(0)
-	if limit := memoryLimit(); bytes > uint64(limit) || !host.HeapIsWithin(limit-int64(bytes)) {
+	if limit, ok := host.MakeRoom(bytes); !ok {
 		panic(runtimeError(fmt.Sprintf("out of memory: cannot allocate %d bytes within the limit of %d MB", bytes, limit>>20)))
 	}
 }
