@@ -67,7 +67,7 @@ e2e-go: generate
 	go test -tags gotests ./e2e/gotests
 
 e2e-files: .tools/e2e/ready
-	GOSPARK_PYTHON="$(TOOLS)/e2e/bin/python" go test -run Peers ./engine/internal/files
+	GOSPARK_PYTHON="$(TOOLS)/e2e/bin/python" GOSPARK_WEED="$(TOOLS)/e2e/bin/weed" go test -run 'Peers|Pyarrow|S3' ./engine/internal/files
 
 e2e-spark: build .tools/spark/ready
 	PATH="$(TOOLS)/spark/bin:$$PATH" python -m unittest discover --start-directory e2e/spark --verbose

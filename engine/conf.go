@@ -84,8 +84,14 @@ func (c RuntimeConfig) Get(key string, fallback ...string) string {
 	return optional("Get", fallback, "")
 }
 
-// GetAll returns every setting that has an effect or was set.
-func (c RuntimeConfig) GetAll() map[string]string { return c.config().All() }
+// GetAll returns every setting that has an effect or was set. Keys, tokens and passwords are redacted.
+func (c RuntimeConfig) GetAll() map[string]string {
+	all := c.config().All()
+	for name, value := range all {
+		all[name] = config.Redacted(name, value)
+	}
+	return all
+}
 
 // Unset gives a setting its default again.
 func (c RuntimeConfig) Unset(key string) {

@@ -109,6 +109,11 @@ func (r *DataFrameReader) Parquet(paths ...any) DataFrame {
 	return r.Format("parquet").load("Parquet", paths, "")
 }
 
+// ORC reads ORC files, folders or globs.
+func (r *DataFrameReader) ORC(paths ...any) DataFrame {
+	return r.Format("orc").load("ORC", paths, "")
+}
+
 // JSON reads files with a JSON object on each line or, with the option "multiLine", one document in each.
 // One path, or a slice of them, may be followed by a schema.
 func (r *DataFrameReader) JSON(pathsAndKeywords ...any) DataFrame {

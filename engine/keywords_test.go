@@ -45,7 +45,7 @@ func TestWhatIsLackingIsRefusedByName(t *testing.T) {
 	for name, use := range map[string]func(){
 		"WriteTo":      func() { df.WriteTo("t").Using("parquet").Append() },
 		"BucketBy":     func() { df.Write().BucketBy(2, "id").SaveAsTable("t") },
-		"ORC":          func() { spark.Read().ORC("x") },
+		"ORC":          func() { df.Write().ORC("x") },
 		"WithMetadata": func() { df.WithMetadata("id", nil) },
 	} {
 		if err := Try(use); err == nil || !strings.Contains(err.Error(), name) {

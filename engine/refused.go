@@ -125,11 +125,6 @@ func (*DataFrameWriter) ClusterBy(...any) *DataFrameWriter {
 	panic(sqlerr.Unsupported("ClusterBy, " + noTables))
 }
 
-// ORC is refused.
-func (*DataFrameReader) ORC(...any) DataFrame {
-	panic(sqlerr.Unsupported("the format ORC"))
-}
-
 // XML is refused.
 func (*DataFrameReader) XML(...any) DataFrame {
 	panic(sqlerr.Unsupported("the format XML"))
@@ -142,7 +137,7 @@ func (*DataFrameReader) JDBC(...any) DataFrame {
 
 // ORC is refused.
 func (*DataFrameWriter) ORC(...any) {
-	panic(sqlerr.Unsupported("the format ORC"))
+	panic(sqlerr.Unsupported("writing ORC. Write Parquet instead"))
 }
 
 // XML is refused.

@@ -125,6 +125,16 @@ func (c *Config) Get(name string) (string, bool) {
 	return value, true
 }
 
+// Redacted gives a value as a listing of settings may show it.
+func Redacted(name, value string) string {
+	for _, word := range []string{"secret", "password", "token", "access.key"} {
+		if strings.Contains(strings.ToLower(name), word) {
+			return "*********(redacted)"
+		}
+	}
+	return value
+}
+
 // Changed returns the settings that were set.
 func (c *Config) Changed() map[string]string {
 	c.mu.Lock()
@@ -145,9 +155,9 @@ func (c *Config) All() map[string]string {
 
 // FileOptions adds to the options of a read or a write those that the session's settings stand for.
 func (c *Config) FileOptions(format string, writing bool, given map[string]string) map[string]string {
-	options, set := map[string]string{}, c.Changed()
-	for _, o := range fileOptions {
-		if value, ok := set[o.key]; ok && o.writing == writing && (o.formats == "" || slices.Contains(strings.Fields(o.formats), strings.ToLower(format))) {
+	options := map[string]string{}
+	for name, value := range c.Changed() {
+		if o, ok := findFileOption(name); ok && (writing && o.writing || !writing && o.reading) && (o.formats == "" || slices.Contains(strings.Fields(o.formats), strings.ToLower(format))) {
 			options[o.option] = value
 		}
 	}

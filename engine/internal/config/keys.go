@@ -259,19 +259,37 @@ func fixedValue(name string) (string, bool) {
 type fileOption struct {
 	key, option string
 	// formats is empty for all.
-	formats string
-	writing bool
+	formats          string
+	reading, writing bool
 }
 
 var fileOptions = []fileOption{
-	{"spark.sql.parquet.mergeSchema", "mergeschema", "parquet", false},
-	{"spark.sql.columnNameOfCorruptRecord", "columnnameofcorruptrecord", "csv json", false},
-	{"spark.sql.parquet.compression.codec", "compression", "parquet", true},
-	{"spark.sql.jsonGenerator.ignoreNullFields", "ignorenullfields", "json", true},
-	{"spark.sql.sources.partitionOverwriteMode", "partitionoverwritemode", "", true},
-	{"spark.sql.files.maxRecordsPerFile", "maxrecordsperfile", "", true},
+	{"spark.sql.parquet.mergeSchema", "mergeschema", "parquet", true, false},
+	{"spark.sql.orc.mergeSchema", "mergeschema", "orc", true, false},
+	{"spark.sql.columnNameOfCorruptRecord", "columnnameofcorruptrecord", "csv json", true, false},
+	{"spark.sql.parquet.compression.codec", "compression", "parquet", false, true},
+	{"spark.sql.jsonGenerator.ignoreNullFields", "ignorenullfields", "json", false, true},
+	{"spark.sql.sources.partitionOverwriteMode", "partitionoverwritemode", "", false, true},
+	{"spark.sql.files.maxRecordsPerFile", "maxrecordsperfile", "", false, true},
+}
+
+var s3Options = []string{
+	"endpoint", "endpoint.region", "access.key", "secret.key", "session.token", "aws.credentials.provider", "path.style.access", "connection.ssl.enabled",
+}
+
+// findFileOption takes the settings of S3 with or without the prefix that Spark strips for Hadoop.
+func findFileOption(name string) (fileOption, bool) {
+	option := strings.TrimPrefix(name, "spark.hadoop.")
+	if short, ok := strings.CutPrefix(option, "fs.s3a."); ok && slices.Contains(s3Options, short) {
+		return fileOption{key: name, option: option, reading: true, writing: true}, true
+	}
+	if i := slices.IndexFunc(fileOptions, func(o fileOption) bool { return o.key == name }); i >= 0 {
+		return fileOptions[i], true
+	}
+	return fileOption{}, false
 }
 
 func isFileOption(name string) bool {
-	return slices.ContainsFunc(fileOptions, func(o fileOption) bool { return o.key == name })
+	_, ok := findFileOption(name)
+	return ok
 }

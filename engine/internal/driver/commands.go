@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gospark/engine/internal/config"
 	"gospark/plans/expr"
 	"gospark/plans/logical"
 	"gospark/plans/parser"
@@ -191,7 +192,7 @@ func (s *Session) set(c *logical.Set) (logical.Plan, error) {
 	}
 	var rows [][]types.Value
 	for _, key := range slices.Sorted(maps.Keys(shown)) {
-		rows = append(rows, []types.Value{key, shown[key]})
+		rows = append(rows, []types.Value{key, config.Redacted(key, shown[key])})
 	}
 	return result("key STRING NOT NULL, value STRING NOT NULL", rows), nil
 }

@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -55,7 +54,7 @@ func (s *Session) Refresh(ctx context.Context, path string) error {
 	stale := s.dropCaches(func(c *cached) bool { return readsPath(c.plan, path) })
 	s.mu.Lock()
 	s.epoch++
-	s.changed[canonicalPath(path)] = s.epoch
+	s.changed[files.Canonical(path)] = s.epoch
 	s.mu.Unlock()
 	for _, c := range stale {
 		// If its files no longer open, the cache stays dropped, and the next action on it says what is wrong.
@@ -136,23 +135,11 @@ func readsPath(plan logical.Plan, path string) bool {
 }
 
 func overlaps(source logical.Source, path string) bool {
-	path = canonicalPath(path)
+	path = files.Canonical(path)
 	return slices.ContainsFunc(source.Describe().Paths, func(root string) bool {
-		root = canonicalPath(root)
+		root = files.Canonical(root)
 		return strings.HasPrefix(root, path) || strings.HasPrefix(path, root)
 	})
-}
-
-// canonicalPath gives the same text, with a separator at its end, for each way to write a path.
-func canonicalPath(path string) string {
-	path = strings.TrimPrefix(path, "file:")
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	return strings.TrimSuffix(path, "/") + "/"
 }
 
 // fileSources lists the files that a plan and its subqueries read.

@@ -41,18 +41,23 @@ func TestDamagedFilesFailCleanly(t *testing.T) {
 		spec.Path = filepath.Join(t.TempDir(), "out")
 		mustWrite(t, spec, randomTable(1, mustSchema(t, flatColumns, nestedColumns), 20), 1)
 		path, sound := onlyPart(t, spec.Path)
-		r := rand.New(rand.NewPCG(1, 2))
-		for range 150 {
-			put(t, path, string(sound[:1+r.IntN(len(sound)-1)]))
-			_, err := read(t, ReadSpec{Format: spec.Format, Paths: []string{path}}, testSettings())
-			wantCondition(t, err, "FAILED_READ_FILE", path)
+		testDamage(t, spec.Format, path, sound, 150)
+	}
+}
 
-			damaged := slices.Clone(sound)
-			damaged[r.IntN(len(sound))] ^= byte(1 + r.IntN(255))
-			put(t, path, string(damaged))
-			_, err = read(t, ReadSpec{Format: spec.Format, Paths: []string{path}}, testSettings())
-			wantNoFault(t, err)
-		}
+// testDamage puts cut and changed copies of a sound file at path.
+func testDamage(t *testing.T, format, path string, sound []byte, rounds int) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range rounds {
+		put(t, path, string(sound[:1+r.IntN(len(sound)-1)]))
+		_, err := read(t, ReadSpec{Format: format, Paths: []string{path}}, testSettings())
+		wantCondition(t, err, "FAILED_READ_FILE", path)
+
+		damaged := slices.Clone(sound)
+		damaged[r.IntN(len(sound))] ^= byte(1 + r.IntN(255))
+		put(t, path, string(damaged))
+		_, err = read(t, ReadSpec{Format: format, Paths: []string{path}}, testSettings())
+		wantNoFault(t, err)
 	}
 }
 
@@ -76,10 +81,10 @@ func TestWhatCannotBeReadIsRefusedByName(t *testing.T) {
 		t.Fatal(err)
 	}
 	for mention, spec := range map[string]ReadSpec{
-		"a pipe": {Format: "csv", Paths: []string{pipe}},
-		"s3://":  {Paths: []string{"s3://bucket/key"}},
-		"orc":    {Format: "orc"},
-		"cvs":    {Format: "cvs"},
+		"a pipe":  {Format: "csv", Paths: []string{pipe}},
+		"hdfs://": {Paths: []string{"hdfs://cluster/key"}},
+		"avro":    {Format: "avro"},
+		"cvs":     {Format: "cvs"},
 	} {
 		_, err := Open(t.Context(), spec, testSettings())
 		wantCondition(t, err, "", mention)

@@ -19,8 +19,9 @@ const maxDepth = 32
 
 // listing is the files that some paths stand for.
 type listing struct {
-	roots []string
-	files []storage.File
+	resolver *storage.Resolver
+	roots    []string
+	files    []storage.File
 	// folders has, for each file, the key=value folders above it.
 	folders [][]string
 
@@ -31,6 +32,7 @@ type listing struct {
 
 func list(ctx context.Context, paths []string, options *format.Options) (*listing, error) {
 	l := &listing{recursive: options.Bool("recursiveFileLookup", false), filter: options.String("pathGlobFilter", "*")}
+	l.resolver = newResolver(options)
 	l.shallow = !options.Bool("recursiveFileLookup", true)
 	options.Refuse("modifiedBefore", "modifiedAfter")
 	options.RefuseOn("ignoreCorruptFiles", "ignoreMissingFiles")
@@ -39,7 +41,7 @@ func list(ctx context.Context, paths []string, options *format.Options) (*listin
 	}
 	if base, found := options.Lookup("basePath"); found {
 		var err error
-		if _, l.base, err = storage.Resolve(base); err != nil {
+		if _, l.base, err = l.resolver.Resolve(ctx, base); err != nil {
 			return nil, err
 		}
 	}
@@ -55,16 +57,16 @@ func list(ctx context.Context, paths []string, options *format.Options) (*listin
 }
 
 func (l *listing) addPath(ctx context.Context, given string) error {
-	system, resolved, err := storage.Resolve(given)
+	system, resolved, err := l.resolver.Resolve(ctx, given)
 	if err != nil {
 		return err
 	}
-	roots, err := glob(system, resolved)
+	roots, err := glob(ctx, system, resolved)
 	if err != nil {
 		return err
 	}
 	if len(roots) == 0 {
-		return sqlerr.New("PATH_NOT_FOUND", "Path does not exist: file:%s.", resolved)
+		return sqlerr.New("PATH_NOT_FOUND", "Path does not exist: %s.", storage.URI(resolved))
 	}
 	for _, root := range roots {
 		l.roots = append(l.roots, root.Path)
@@ -86,7 +88,7 @@ func (l *listing) foldersFromBase(root storage.File) ([]string, error) {
 	}
 	folder := root.Path
 	if !root.IsFolder {
-		folder = path.Dir(folder)
+		folder = storage.Parent(folder)
 	}
 	below, ok := strings.CutPrefix(folder+"/", strings.TrimSuffix(l.base, "/")+"/")
 	if !ok {
@@ -108,7 +110,7 @@ func (l *listing) add(ctx context.Context, file storage.File, folders []string, 
 	if depth > maxDepth {
 		return errors.New("its folders are nested too deeply, or link to themselves")
 	}
-	entries, err := file.System.List(file.Path, isHidden)
+	entries, err := file.System.List(ctx, file.Path, isHidden)
 	if err != nil {
 		return err
 	}
@@ -140,8 +142,8 @@ func isHidden(name string) bool {
 }
 
 // glob returns what a pattern matches. A path that exists as it is spelt is no pattern.
-func glob(system storage.System, pattern string) ([]storage.File, error) {
-	file, err := system.Stat(pattern)
+func glob(ctx context.Context, system storage.System, pattern string) ([]storage.File, error) {
+	file, err := system.Stat(ctx, pattern)
 	switch {
 	case err == nil:
 		return []storage.File{file}, nil
@@ -153,7 +155,7 @@ func glob(system storage.System, pattern string) ([]storage.File, error) {
 	var found []storage.File
 	if choices := expandBraces(pattern); len(choices) > 1 || choices[0] != pattern {
 		for _, choice := range choices {
-			files, err := glob(system, choice)
+			files, err := glob(ctx, system, choice)
 			if err != nil {
 				return nil, err
 			}
@@ -162,7 +164,7 @@ func glob(system storage.System, pattern string) ([]storage.File, error) {
 		slices.SortFunc(found, func(a, b storage.File) int { return strings.Compare(a.Path, b.Path) })
 		return slices.CompactFunc(found, func(a, b storage.File) bool { return a.Path == b.Path }), nil
 	}
-	parents, err := glob(system, path.Dir(pattern))
+	parents, err := glob(ctx, system, storage.Parent(pattern))
 	if err != nil {
 		return nil, err
 	}
@@ -170,7 +172,7 @@ func glob(system storage.System, pattern string) ([]storage.File, error) {
 		if !parent.IsFolder {
 			continue
 		}
-		files, err := system.List(parent.Path, func(name string) bool { return isHidden(name) || !matches(path.Base(pattern), name) })
+		files, err := system.List(ctx, parent.Path, func(name string) bool { return isHidden(name) || !matches(path.Base(pattern), name) })
 		if err != nil {
 			return nil, err
 		}

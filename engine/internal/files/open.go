@@ -15,6 +15,7 @@ import (
 	"gospark/engine/internal/files/csv"
 	"gospark/engine/internal/files/format"
 	"gospark/engine/internal/files/json"
+	"gospark/engine/internal/files/orc"
 	"gospark/engine/internal/files/parquet"
 	"gospark/engine/internal/files/text"
 	"gospark/engine/internal/scan"
@@ -53,11 +54,13 @@ func findFormat(name string) (fileFormat, error) {
 		return fileFormat{"text", text.Open, text.NewEncoder}, nil
 	case "arrow", "ipc", "feather":
 		return fileFormat{"arrow", arrow.Open, arrow.NewEncoder}, nil
-	case "orc", "avro", "xml", "jdbc", "binaryfile", "delta", "iceberg":
+	case "orc":
+		return fileFormat{"orc", orc.Open, orc.NewEncoder}, nil
+	case "avro", "xml", "jdbc", "binaryfile", "delta", "iceberg":
 		return fileFormat{}, sqlerr.Unsupported("the format %s", name)
 	}
 	return fileFormat{}, sqlerr.New("DATA_SOURCE_NOT_FOUND",
-		"Failed to find the data source: %s. The formats are arrow, csv, json, parquet and text.", name)
+		"Failed to find the data source: %s. The formats are arrow, csv, json, orc, parquet and text.", name)
 }
 
 // Open lists the files of a spec and finds their schema. The source has a method
@@ -119,7 +122,7 @@ func (s *source) identify(options map[string]string, settings conf.Settings) str
 		fmt.Fprintf(hash, "%q=%q\n", name, folded[name])
 	}
 	for _, file := range s.files {
-		fmt.Fprintf(hash, "%q %d %d\n", file.Path, file.Size, file.Modified.UnixNano())
+		fmt.Fprintf(hash, "%q %d %d %s\n", file.Path, file.Size, file.Modified.UnixNano(), file.Version)
 	}
 	return fmt.Sprintf("%s:%x", s.format, hash.Sum(nil)[:16])
 }

@@ -53,6 +53,24 @@ func TestPeersReadWhatWeWriteAndWeReadWhatTheyWrite(t *testing.T) {
 	}
 }
 
+func TestPeersWriteORCThatWeRead(t *testing.T) {
+	folder := t.TempDir()
+	mustWrite(t, WriteSpec{Path: folder + "/parquet"}, randomTable(1, mustSchema(t, flatColumns, nestedColumns), 5000), 1)
+	runPeers(t, "orc", folder)
+	want := mustRead(t, ReadSpec{Paths: []string{folder + "/want.parquet"}})
+	paths, _ := filepath.Glob(folder + "/all-*.orc")
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) { wantSame(t, mustRead(t, ReadSpec{Format: "orc", Paths: []string{path}}), want) })
+	}
+	for _, codec := range []string{"uncompressed", "zlib"} {
+		sound, err := os.ReadFile(folder + "/small-" + codec + ".orc")
+		if err != nil || len(paths) == 0 {
+			t.Fatal("pyarrow wrote no files: ", err)
+		}
+		testDamage(t, "orc", folder+"/damaged.orc", sound, 1000)
+	}
+}
+
 // TestParquetFilesReadAsInPyarrow takes the files in the folder that GOSPARK_PARQUET_FILES names, such as Apache's parquet-testing/data.
 func TestParquetFilesReadAsInPyarrow(t *testing.T) {
 	folder := os.Getenv("GOSPARK_PARQUET_FILES")

@@ -162,7 +162,7 @@ func (s *split) Read(ctx context.Context, emit func(*column.Batch) error) error 
 	for _, p := range s.pieces {
 		file := s.source.files[p.file]
 		var stopped error
-		err := file.Use(func(reader io.ReaderAt) error {
+		err := file.Use(ctx, func(reader io.ReaderAt) error {
 			return p.Read(ctx, reader, func(batch *column.Batch) error {
 				stopped = emit(s.withKeys(batch, p.file, &scratch))
 				return stopped

@@ -29,7 +29,7 @@ type Query = func(ctx context.Context, each func(partition int, read func(emit f
 
 // Write saves the rows of a query. What was at the path stays as it was until the new files are complete.
 func Write(ctx context.Context, spec WriteSpec, schema *types.StructType, settings conf.Settings, run Query) error {
-	j, err := newJob(spec, schema, settings)
+	j, err := newJob(ctx, spec, schema, settings)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func Write(ctx context.Context, spec WriteSpec, schema *types.StructType, settin
 		if strings.EqualFold(spec.Mode, "ignore") {
 			return nil
 		}
-		return sqlerr.New("PATH_ALREADY_EXISTS", `Path file:%s already exists. Set mode as "overwrite" to overwrite the existing path.`, j.path)
+		return sqlerr.New("PATH_ALREADY_EXISTS", `Path %s already exists. Set mode as "overwrite" to overwrite the existing path.`, storage.URI(j.path))
 	}
 	return err
 }
@@ -57,7 +57,7 @@ type job struct {
 	stage      storage.Stage
 }
 
-func newJob(spec WriteSpec, schema *types.StructType, settings conf.Settings) (*job, error) {
+func newJob(ctx context.Context, spec WriteSpec, schema *types.StructType, settings conf.Settings) (*job, error) {
 	fileFormat, err := findFormat(spec.Format)
 	if err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ func newJob(spec WriteSpec, schema *types.StructType, settings conf.Settings) (*
 	} else if path != spec.Path {
 		options.Reject("path", "cannot be set along with another path")
 	}
-	if j.system, j.path, err = storage.Resolve(spec.Path); err != nil {
+	if j.system, j.path, err = newResolver(options).Resolve(ctx, spec.Path); err != nil {
 		return nil, err
 	}
 	stored, err := j.divideColumns(spec.PartitionBy)

@@ -57,6 +57,15 @@ func wantNoLeftovers(t *testing.T, path string) {
 
 func TestSaveModes(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "out")
+	testSaveModes(t, path, func() {
+		wantNoLeftovers(t, path)
+		if _, err := os.Stat(filepath.Join(path, "_SUCCESS")); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+func testSaveModes(t *testing.T, path string, afterEach func()) {
 	for _, step := range []struct{ mode, options, row, want string }{
 		{"append", "", "1:a", "1:a"},
 		{"ignore", "", "2:a", "1:a"},
@@ -67,10 +76,7 @@ func TestSaveModes(t *testing.T) {
 	} {
 		mustWrite(t, WriteSpec{Path: path, Mode: step.mode, Options: optionsOf(step.options), PartitionBy: []string{"KEY"}}, labelled(t, step.row), 2)
 		wantLabels(t, path, step.want)
-		wantNoLeftovers(t, path)
-		if _, err := os.Stat(filepath.Join(path, "_SUCCESS")); err != nil {
-			t.Error(err)
-		}
+		afterEach()
 	}
 }
 
@@ -205,9 +211,13 @@ func TestARetriedTaskAddsNoRowTwice(t *testing.T) {
 }
 
 func TestWritersAtOnceNeverMix(t *testing.T) {
+	testWritersAtOnce(t, func(int) string { return filepath.Join(t.TempDir(), "out") })
+}
+
+func testWritersAtOnce(t *testing.T, newPath func(i int) string) {
 	for i, want := range [][]string{{"x:a x:x", "y:a y:y"}, {"x:a x:x y:a y:y"}, {"x:a x:x y:y", "x:x y:a y:y"}} {
 		spec := everyWayToChange[i]
-		spec.Path, spec.PartitionBy = filepath.Join(t.TempDir(), "out"), []string{"key"}
+		spec.Path, spec.PartitionBy = newPath(i), []string{"key"}
 		var writers, written sync.WaitGroup
 		written.Add(2)
 		for _, name := range []string{"x", "y"} {
@@ -227,10 +237,19 @@ func TestWritersAtOnceNeverMix(t *testing.T) {
 
 func TestOverwritingWhatIsBeingRead(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out")
-	mustWrite(t, WriteSpec{Path: path}, labelled(t, "1:a"), 1)
-	if err := os.Chmod(path, 0o700); err != nil {
-		t.Fatal(err)
+	testOverwritingWhatIsRead(t, path, func() {
+		if err := os.Chmod(path, 0o700); err != nil {
+			t.Fatal(err)
+		}
+	})
+	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o700 {
+		t.Errorf("the folder is no longer private: %v, %v", info, err)
 	}
+}
+
+func testOverwritingWhatIsRead(t *testing.T, path string, afterFirstWrite func()) {
+	mustWrite(t, WriteSpec{Path: path}, labelled(t, "1:a"), 1)
+	afterFirstWrite()
 	source := mustOpen(t, ReadSpec{Paths: []string{path}})
 	run := func(ctx context.Context, each func(int, func(func(*column.Batch) error) error) error) error {
 		rows, err := scanRows(t, source, everything(source, testSettings()))
@@ -240,7 +259,4 @@ func TestOverwritingWhatIsBeingRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantLabels(t, path, "1:a 1:a")
-	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o700 {
-		t.Errorf("the folder is no longer private: %v, %v", info, err)
-	}
 }

@@ -57,7 +57,7 @@ func Open(ctx context.Context, input format.Input) (format.Table, error) {
 	err := format.Parallel(ctx, len(t.files), input.Settings, func(i int) error {
 		f := &file{File: input.Files[i]}
 		t.files[i] = f
-		return format.ReadError(f.File, f.Use(func(stored io.ReaderAt) error {
+		return format.ReadError(f.File, f.Use(ctx, func(stored io.ReaderAt) error {
 			return guarded(func() error { return f.open(stored) })
 		}))
 	})

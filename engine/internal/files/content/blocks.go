@@ -131,12 +131,12 @@ func (f *File) Window(stored io.ReaderAt, offset int64, size int) ([]byte, error
 
 // Cut divides the text from start on into spans of about size bytes. boundary
 // returns the start of a record soon after an offset, or -1 if it finds none.
-func (f *File) Cut(start, size int64, boundary func(stored io.ReaderAt, offset int64) (int64, error)) ([]Span, error) {
+func (f *File) Cut(ctx context.Context, start, size int64, boundary func(stored io.ReaderAt, offset int64) (int64, error)) ([]Span, error) {
 	spans := []Span{{start, End}}
 	if !f.InPlace || f.Length()-start < size*3/2 {
 		return spans, nil
 	}
-	err := f.Use(func(stored io.ReaderAt) error {
+	err := f.Use(ctx, func(stored io.ReaderAt) error {
 		for offset := start + size; offset < f.Length()-size/2; offset += size {
 			last := &spans[len(spans)-1]
 			if at, err := boundary(stored, offset); err != nil {

@@ -161,7 +161,7 @@ func OpenAll(ctx context.Context, input format.Input, count func(text []byte) in
 	}
 	files, rowsPerByte := make([]*File, len(input.Files)), 0.0
 	err := format.Parallel(ctx, len(files), input.Settings, func(i int) error {
-		return format.ReadError(input.Files[i], input.Files[i].Use(func(stored io.ReaderAt) (err error) {
+		return format.ReadError(input.Files[i], input.Files[i].Use(ctx, func(stored io.ReaderAt) (err error) {
 			if files[i], err = Open(input.Files[i], stored, named); err != nil || i > 0 {
 				return err
 			}

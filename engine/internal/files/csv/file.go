@@ -57,7 +57,7 @@ func openFile(ctx context.Context, listed storage.File, o *readOptions, expected
 	f := &file{options: o, dialect: o.dialect, escapeKnown: !o.findEscape, escape: o.escape}
 	f.part = strings.HasPrefix(name, "part-") && strings.Contains(name, "-c0")
 	f.quotedNulls = f.part && strings.Contains(name, quotedNullsTag)
-	return f, listed.Use(func(stored io.ReaderAt) (err error) {
+	return f, listed.Use(ctx, func(stored io.ReaderAt) (err error) {
 		if f.File, err = content.Open(listed, stored, o.encoding); err != nil {
 			return err
 		}
@@ -180,7 +180,7 @@ func (f *file) spans(ctx context.Context, size int64) ([]content.Span, error) {
 	if f.options.whole {
 		return []content.Span{{From: f.start, To: content.End}}, nil
 	}
-	return f.Cut(f.start, size, func(stored io.ReaderAt, offset int64) (int64, error) {
+	return f.Cut(ctx, f.start, size, func(stored io.ReaderAt, offset int64) (int64, error) {
 		at, proven, err := f.boundary(ctx, stored, offset, shortProof)
 		if err == nil && !proven && (f.hasQuotes || at < 0) {
 			at, _, err = f.boundary(ctx, stored, offset, longProof)

@@ -158,7 +158,7 @@ func (t *table) inferTypes(ctx context.Context, settings conf.Settings) error {
 	err := format.Parallel(ctx, len(tasks), settings, func(i int) error {
 		f := tasks[i].file
 		tasks[i].guesses = make([]scalar.Guess, len(t.schema.Fields))
-		return format.ReadError(f.File.File, f.Use(func(stored io.ReaderAt) error {
+		return format.ReadError(f.File.File, f.Use(ctx, func(stored io.ReaderAt) error {
 			return f.eachBatch(ctx, stored, tasks[i].span, column.BatchRows, func(r *records) error {
 				r.guess(tasks[i].guesses)
 				return nil

@@ -46,6 +46,20 @@ func (o *Options) Lookup(names ...string) (value string, found bool) {
 	return value, found
 }
 
+// Under takes out the options whose names start with prefix, and gives them without it.
+func (o *Options) Under(prefix string) *Options {
+	under, rest := &Options{subject: prefix + "*", given: map[string]string{}}, map[string]string{}
+	for name, value := range o.given {
+		if short, ok := strings.CutPrefix(strings.ToLower(name), prefix); ok {
+			under.given[short] = value
+		} else {
+			rest[name] = value
+		}
+	}
+	o.given = rest
+	return under
+}
+
 // String returns an option, or fallback if it is not set.
 func (o *Options) String(name, fallback string) string {
 	if value, found := o.Lookup(name); found {

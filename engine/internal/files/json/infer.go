@@ -227,7 +227,7 @@ func (t *table) inferSchema(ctx context.Context, settings conf.Settings) error {
 	}
 	var tasks []*task
 	for _, file := range t.files {
-		cut, err := spans(file, inferenceSpan)
+		cut, err := spans(ctx, file, inferenceSpan)
 		if err != nil {
 			return format.ReadError(file.File, err)
 		}
@@ -237,7 +237,7 @@ func (t *table) inferSchema(ctx context.Context, settings conf.Settings) error {
 	}
 	err := format.Parallel(ctx, len(tasks), settings, func(i int) error {
 		file := tasks[i].file
-		return format.ReadError(file.File, file.Use(func(stored io.ReaderAt) error {
+		return format.ReadError(file.File, file.Use(ctx, func(stored io.ReaderAt) error {
 			return t.options.scan(ctx, file, stored, tasks[i].span, &tasks[i].surveyor)
 		}))
 	})

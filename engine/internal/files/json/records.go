@@ -154,8 +154,8 @@ func (r *records) syntaxError() error {
 
 // spans cuts a file between two objects with only a line break between them. No string has a
 // raw line break, and inside an array or object a comma would be there.
-func spans(file *content.File, size int64) ([]content.Span, error) {
-	return file.Cut(0, size, func(stored io.ReaderAt, offset int64) (int64, error) {
+func spans(ctx context.Context, file *content.File, size int64) ([]content.Span, error) {
+	return file.Cut(ctx, 0, size, func(stored io.ReaderAt, offset int64) (int64, error) {
 		for _, size := range []int{searchSize >> 6, searchSize} {
 			window, err := file.Window(stored, offset, size)
 			if err != nil {

@@ -70,9 +70,9 @@ func holds(t types.DataType) bool {
 func (t *table) Schema() *types.StructType      { return t.schema }
 func (t *table) Statistics() logical.Statistics { return t.statistics }
 
-func (t *table) Pieces(_ context.Context, file int, size int64, request scan.Request) ([]format.Piece, error) {
+func (t *table) Pieces(ctx context.Context, file int, size int64, request scan.Request) ([]format.Piece, error) {
 	f := t.files[file]
-	cut, err := spans(f, size)
+	cut, err := spans(ctx, f, size)
 	return f.Pieces(cut, func(ctx context.Context, stored io.ReaderAt, span content.Span, emit format.Emit) error {
 		return t.options.scan(ctx, f, stored, span, t.newBatcher(request, emit))
 	}), err

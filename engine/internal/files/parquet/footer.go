@@ -3,6 +3,7 @@
 package parquet
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -51,9 +52,9 @@ func recoverCorruption(err *error) {
 	}
 }
 
-func readFooter(file storage.File) (*footer, error) {
+func readFooter(ctx context.Context, file storage.File) (*footer, error) {
 	f := &footer{file: file}
-	err := file.Use(func(reader io.ReaderAt) error {
+	err := file.Use(ctx, func(reader io.ReaderAt) error {
 		err := f.decode(reader)
 		if _, named := errors.AsType[*sqlerr.Error](err); err != nil && !named {
 			return sqlerr.New("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER",

@@ -1,9 +1,11 @@
 package parquet
 
 import (
+	"context"
 	"encoding/binary"
 	"io"
 	"slices"
+	"time"
 
 	meta "github.com/parquet-go/parquet-go/format"
 
@@ -142,6 +144,9 @@ func extreme(a, b types.Value, direction int) types.Value {
 	return a
 }
 
+// probeTime bounds the wait for a remote file while a query is planned.
+const probeTime = 2 * time.Second
+
 // dictionarySize returns the number of values in a chunk that a dictionary covers wholly, or zero.
 func (f *footer) dictionarySize(chunk *meta.ColumnMetaData) float64 {
 	overflowed := slices.ContainsFunc(chunk.EncodingStats, func(pages meta.PageEncodingStats) bool {
@@ -150,8 +155,10 @@ func (f *footer) dictionarySize(chunk *meta.ColumnMetaData) float64 {
 	if overflowed || chunk.DictionaryPageOffset == 0 {
 		return 0
 	}
+	ctx, cancel := context.WithTimeout(context.Background(), probeTime)
+	defer cancel()
 	var pages pager
-	err := f.file.Use(func(file io.ReaderAt) (err error) {
+	err := f.file.Use(ctx, func(file io.ReaderAt) (err error) {
 		defer recoverCorruption(&err)
 		pages.start(file, chunk, f.dataEnd)
 		return pages.readHeader()

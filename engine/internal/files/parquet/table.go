@@ -34,7 +34,7 @@ func Open(ctx context.Context, input format.Input) (format.Table, error) {
 	t := &table{footers: make([]*footer, len(input.Files))}
 	t.statistics = sync.OnceValue(t.estimate)
 	err := format.Parallel(ctx, len(input.Files), input.Settings, func(i int) (err error) {
-		if t.footers[i], err = readFooter(input.Files[i]); err == nil {
+		if t.footers[i], err = readFooter(ctx, input.Files[i]); err == nil {
 			t.footers[i].markHybridCalendar(corrected)
 		}
 		return err

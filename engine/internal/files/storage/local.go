@@ -1,44 +1,18 @@
 package storage
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-
-	"gospark/plans/sqlerr"
 )
 
 // Local is the machine's own file system.
 type Local struct{}
 
-// Resolve returns the system that holds a path as a user gave it, and the path within it.
-func Resolve(path string) (System, string, error) {
-	if path == "" {
-		return nil, "", sqlerr.New("PATH_NOT_FOUND", "The path is empty.")
-	}
-	if rest, ok := strings.CutPrefix(path, "file:/"); ok {
-		path = "/" + rest
-	} else if scheme, _, ok := strings.Cut(path, "://"); ok && !strings.Contains(scheme, "/") {
-		return nil, "", sqlerr.Unsupported("paths that start with %s://", scheme)
-	}
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return nil, "", sqlerr.New("PATH_NOT_FOUND", "Path does not exist: %s: %w.", path, err)
-		}
-		path = home + path[1:]
-	}
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return nil, "", sqlerr.New("PATH_NOT_FOUND", "Path does not exist: %s: %w.", path, err)
-	}
-	return Local{}, absolute, nil
-}
-
 // Stat implements System. It refuses pipes and devices, which cannot be read twice and may never end.
-func (l Local) Stat(path string) (File, error) {
+func (l Local) Stat(_ context.Context, path string) (File, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return File{}, err
@@ -50,7 +24,7 @@ func (l Local) Stat(path string) (File, error) {
 }
 
 // List implements System.
-func (l Local) List(folder string, skip func(name string) bool) ([]File, error) {
+func (l Local) List(ctx context.Context, folder string, skip func(name string) bool) ([]File, error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, err
@@ -60,7 +34,7 @@ func (l Local) List(folder string, skip func(name string) bool) ([]File, error) 
 		if skip(entry.Name()) {
 			continue
 		}
-		file, err := l.Stat(filepath.Join(folder, entry.Name()))
+		file, err := l.Stat(ctx, filepath.Join(folder, entry.Name()))
 		if err != nil {
 			return nil, err
 		}
@@ -70,7 +44,7 @@ func (l Local) List(folder string, skip func(name string) bool) ([]File, error) 
 }
 
 // Open implements System.
-func (Local) Open(file File) (Handle, error) {
+func (Local) Open(_ context.Context, file File) (Handle, error) {
 	if err := file.matches(os.Stat(file.Path)); err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ func inspectTarget(path string, mode Mode) (target string, existing fs.FileInfo,
 	case mode == Create:
 		err = ErrExists
 	case !existing.IsDir() && (mode != Replace || !existing.Mode().IsRegular()):
-		err = errors.New("it is not a folder")
+		err = errNotFolder
 	case mode != Append && existing.IsDir():
 		err = checkReplaceable(target, existing)
 	}

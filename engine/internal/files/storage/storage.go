@@ -12,13 +12,13 @@ import (
 // ErrChanged says that a file is no longer the one that was listed.
 var ErrChanged = errors.New("the file has changed")
 
-// System is a place that holds files. Its paths are absolute and use slashes.
+// System is a place that holds files. Its paths use slashes, and start with one or with a scheme.
 type System interface {
-	Stat(path string) (File, error)
+	Stat(ctx context.Context, path string) (File, error)
 	// List returns what a folder holds, sorted by name, without the names that skip picks.
-	List(folder string, skip func(name string) bool) ([]File, error)
+	List(ctx context.Context, folder string, skip func(name string) bool) ([]File, error)
 	// Open fails with ErrChanged unless the file is still as it was listed.
-	Open(file File) (Handle, error)
+	Open(ctx context.Context, file File) (Handle, error)
 	// Stage starts a write to a folder.
 	Stage(ctx context.Context, path string, mode Mode) (Stage, error)
 }
@@ -38,6 +38,8 @@ const (
 
 // ErrExists says that a path which was to be new is not.
 var ErrExists = errors.New("the path exists")
+
+var errNotFolder = errors.New("it is not a folder")
 
 // Stage holds the files of a write, unseen by readers until Commit. It is safe for concurrent use.
 type Stage interface {
@@ -73,13 +75,15 @@ type File struct {
 	Path     string
 	Size     int64
 	Modified time.Time
+	// Version, where a system has one, changes with the content.
+	Version  string
 	IsFolder bool
 }
 
 // Use opens the file for the length of one call. A change to the file is
 // reported ahead of use's own error, which it may well have caused.
-func (f File) Use(use func(io.ReaderAt) error) (err error) {
-	handle, err := f.System.Open(f)
+func (f File) Use(ctx context.Context, use func(io.ReaderAt) error) (err error) {
+	handle, err := f.System.Open(ctx, f)
 	if err != nil {
 		return err
 	}

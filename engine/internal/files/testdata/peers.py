@@ -2,15 +2,18 @@
 
     peers.py copy OUT FILE...   saves what pyarrow reads from each Parquet file as OUT/NAME.arrow
     peers.py rewrite FOLDER     reads FOLDER/{parquet,flat,csv,json,arrow,flat-arrow} and saves them again in many ways
+    peers.py orc FOLDER         adds columns to FOLDER/parquet, and saves it as want.parquet and in many kinds of ORC
 """
 import glob
 import os
+import random
 import sys
 
 import duckdb
 import polars
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.orc
 import pyarrow.parquet as pq
 
 
@@ -70,7 +73,30 @@ def rewrite(folder):
     }), "foreign.parquet")
 
 
-if sys.argv[1] == "copy":
+def orc(folder):
+    os.chdir(folder)
+    # ORC has no timestamp without a zone, and its writers lose a second just before 1970.
+    table, chance = pq.read_table("parquet").drop_columns(["wall", "at"]), random.Random(1)
+    rows = range(table.num_rows)
+    # Each of these calls for another kind of run.
+    for name, values in {
+        "repeats": [i // 5 for i in rows], "steps": [7 - 3 * i for i in rows], "rising": [i * i for i in rows], "falling": [-i * i for i in rows],
+        "outliers": [chance.randrange(2**40) if chance.random() < 0.01 else chance.randrange(-50, 50) for _ in rows],
+        "rare": [2**62 if i % 400 == 399 else chance.randrange(9) for i in rows],
+        "at": pa.array([chance.randrange(-2**42, 2**42) * 10 ** (i % 4) // 10 ** (i % 7) * 10 ** (i % 7) for i in rows], pa.timestamp("us", "UTC")),
+    }.items():
+        table = table.append_column(name, pa.array(values))
+    pq.write_table(table, "want.parquet")
+    for codec in ["uncompressed", "snappy", "zlib", "lz4", "zstd"]:
+        pa.orc.write_table(table.slice(0, 30), f"small-{codec}.orc", compression=codec, dictionary_key_size_threshold=1.0)
+        for version, dictionary, strategy in [("0.11", 0.0, "speed"), ("0.11", 1.0, "speed"), ("0.12", 0.0, "speed"), ("0.12", 1.0, "compression")]:
+            pa.orc.write_table(table, f"all-{codec}-{version}-{dictionary}.orc", compression=codec, file_version=version, stripe_size=100_000,
+                               dictionary_key_size_threshold=dictionary, compression_strategy=strategy)
+
+
+if sys.argv[1] == "orc":
+    orc(sys.argv[2])
+elif sys.argv[1] == "copy":
     copy(sys.argv[2], sys.argv[3:])
 else:
     rewrite(sys.argv[2])

@@ -64,9 +64,9 @@ func Open(ctx context.Context, input format.Input) (format.Table, error) {
 func (t *table) Schema() *types.StructType      { return t.schema }
 func (t *table) Statistics() logical.Statistics { return t.statistics }
 
-func (t *table) Pieces(_ context.Context, file int, size int64, request scan.Request) ([]format.Piece, error) {
+func (t *table) Pieces(ctx context.Context, file int, size int64, request scan.Request) ([]format.Piece, error) {
 	f := t.files[file]
-	spans, err := f.Cut(0, size, func(stored io.ReaderAt, offset int64) (int64, error) {
+	spans, err := f.Cut(ctx, 0, size, func(stored io.ReaderAt, offset int64) (int64, error) {
 		if t.whole || len(t.separator) > 1 {
 			return -1, nil
 		}
