@@ -43,8 +43,8 @@ func (df DataFrame) values(action string) (rows [][]types.Value) {
 	return rows
 }
 
-func (df DataFrame) decoder(rowType reflect.Type) *encoder.RowDecoder {
-	return must(encoder.NewRowDecoder(df.checked().schema, rowType, df.SparkSession().settings().TimeZone))
+func (df DataFrame) decoder(rowType reflect.Type) *encoder.Deserializer {
+	return must(encoder.NewRowDeserializer(df.checked().schema, rowType, df.SparkSession().settings().TimeZone))
 }
 
 // collectInto fills the slice that target points to with all rows.

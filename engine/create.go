@@ -73,8 +73,8 @@ func (s *SparkSession) createTyped(slice any) DataFrame {
 	if rows.Type().Elem() == reflect.TypeFor[Row]() {
 		return s.CreateDataFrame(slice)
 	}
-	schema := must(encoder.SchemaOf(rows.Type().Elem()))
-	return s.fromColumns(schema, must(s.encoder().Objects(rows, schema)))
+	serializer := must(encoder.NewSerializer(rows.Type().Elem()))
+	return s.fromColumns(serializer.Schema(), must(serializer.Rows(rows, new(column.Scratch))))
 }
 
 func (s *SparkSession) encoder() *encoder.Encoder {

@@ -3,8 +3,6 @@ package engine
 import (
 	"iter"
 	"reflect"
-
-	"gospark/engine/internal/encoder"
 )
 
 // Dataset is a DataFrame whose rows are values of T. It has every DataFrame method, and those that keep
@@ -27,17 +25,6 @@ func (df DataFrame) checkRowType(t reflect.Type) { df.decoder(t) }
 func (s *SparkSession) CreateDataset[T any](values []T) Dataset[T] {
 	return Dataset[T]{s.createTyped(values)}
 }
-
-// Encoder describes how values of a Go type become rows.
-type Encoder struct{ schema *StructType }
-
-// EncoderOf returns the Encoder of T.
-func EncoderOf[T any]() Encoder { return encoderOf(reflect.TypeFor[T]()) }
-
-func encoderOf(t reflect.Type) Encoder { return Encoder{must(encoder.SchemaOf(t))} }
-
-// Schema describes the columns that the values become.
-func (e Encoder) Schema() *StructType { return e.schema }
 
 // Collect runs the query, and returns all of its rows.
 func (ds Dataset[T]) Collect() []T {

@@ -45,6 +45,20 @@ func writePlanNodes(text *strings.Builder, nodes []planNode, indent string) {
 	}
 }
 
+// Tree writes any tree as plans are written. describe gives a node's line and its children.
+func Tree[T any](root T, describe func(T) (line string, children []T)) string {
+	var convert func(T) planNode
+	convert = func(item T) planNode {
+		line, children := describe(item)
+		node := planNode{line: line}
+		for _, child := range children {
+			node.children = append(node.children, convert(child))
+		}
+		return node
+	}
+	return convert(root).String()
+}
+
 // maxPlanFields is Spark's default for spark.sql.debug.maxToStringFields.
 const maxPlanFields = 25
 

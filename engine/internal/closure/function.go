@@ -76,7 +76,7 @@ func (f *Function) Bind(args []expr.Expr) (expr.Signature, error) {
 	if f.row != nil {
 		// A struct is a whole row, which cannot be NULL.
 		signature.Nullable = signature.Nullable && f.result.Kind() != types.Struct
-		_, err := encoder.NewRowDecoder(f.row, t.In(0), time.UTC)
+		_, err := encoder.NewRowDeserializer(f.row, t.In(0), time.UTC)
 		return signature, err
 	}
 	if err := expr.CheckArgCount(f.name, args, t.NumIn(), t.NumIn()); err != nil {
@@ -97,7 +97,7 @@ func parameterName(index int) string { return fmt.Sprint("parameter ", index+1) 
 
 // parameterType gives the type to cast an argument to, or nil if the parameter takes it as it is.
 func parameterType(arg types.DataType, param reflect.Type, name string) (types.DataType, error) {
-	_, err := encoder.NewDecode(arg, param, name, time.UTC)
+	_, err := encoder.NewDeserializer(arg, param, name, time.UTC)
 	if err == nil {
 		return nil, nil
 	}

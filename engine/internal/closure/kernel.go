@@ -53,16 +53,16 @@ func (f *Function) NewKernel(call *expr.Call, env *eval.Env) (eval.Kernel, error
 func (f *Function) newReader(call *expr.Call, env *eval.Env) (reader, error) {
 	t := f.fn.Type()
 	if f.row != nil {
-		decoder, err := encoder.NewRowDecoder(f.row, t.In(0), env.TimeZone)
+		decoder, err := encoder.NewRowDeserializer(f.row, t.In(0), env.TimeZone)
 		return func(args []*column.Vector, rows int, _ *column.Scratch) ([]reflect.Value, column.Bitmap, error) {
 			objects := reflect.New(reflect.SliceOf(t.In(0))).Elem()
 			return []reflect.Value{objects}, nil, decoder.Append(objects, &column.Batch{Columns: args, Rows: rows})
 		}, err
 	}
-	decoders := make([]encoder.Decode, len(call.Args))
+	decoders := make([]*encoder.Deserializer, len(call.Args))
 	for i, arg := range call.Args {
 		var err error
-		if decoders[i], err = encoder.NewDecode(arg.Type(), t.In(i), parameterName(i), env.TimeZone); err != nil {
+		if decoders[i], err = encoder.NewDeserializer(arg.Type(), t.In(i), parameterName(i), env.TimeZone); err != nil {
 			return nil, err
 		}
 	}
@@ -75,11 +75,9 @@ func (f *Function) newReader(call *expr.Call, env *eval.Env) (reader, error) {
 		}
 		selected, parameters := called.Selection(rows, s), make([]reflect.Value, len(args))
 		for i, arg := range args {
-			parameters[i] = reflect.MakeSlice(reflect.SliceOf(t.In(i)), len(selected), len(selected))
-			for at, row := range selected {
-				if err := decoders[i](arg, int(row), parameters[i].Index(at).Addr().UnsafePointer()); err != nil {
-					return nil, nil, err
-				}
+			var err error
+			if parameters[i], err = decoders[i].Slice(arg.Take(selected, s)); err != nil {
+				return nil, nil, err
 			}
 		}
 		return parameters, called, nil

@@ -1,8 +1,6 @@
 package encoder
 
 import (
-	"fmt"
-	"math"
 	"math/big"
 	"reflect"
 	"strconv"
@@ -108,14 +106,16 @@ func appendDecimal(b *column.Builder, t types.DecimalType, v reflect.Value) erro
 	case v.CanFloat():
 		exact, ok = exact.SetString(strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits()))
 	default:
-		exact = v.Interface().(values.Decimal).Rat()
+		unscaled, err := rescale(v.Interface().(values.Decimal), t)
+		b.AppendInt128(unscaled)
+		return err
 	}
 	if !ok {
 		return outOfBounds(t, v)
 	}
 	digits, _ := new(big.Int).SetString(exact.Mul(exact, new(big.Rat).SetInt(types.PowerOfTen(t.Scale))).FloatString(0), 10)
 	if digits.CmpAbs(types.PowerOfTen(t.Precision)) >= 0 {
-		return sqlerr.New("NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION", "The value %s does not fit in the type %s.", fmt.Sprint(v), t)
+		return decimalOutOfRange(v, t)
 	}
 	unscaled, _ := types.Int128OfBig(digits)
 	b.AppendInt128(unscaled)
@@ -126,8 +126,8 @@ func (e *Encoder) appendDatetime(b *column.Builder, kind types.Kind, v reflect.V
 	var moment time.Time
 	if v.Type() == dateType {
 		date := v.Interface().(values.Date)
-		if values.DateOf(date.Time()) != date {
-			return sqlerr.New("DATETIME_FIELD_OUT_OF_BOUNDS", "There is no date %s.", date)
+		if _, err := daysOf(date); err != nil {
+			return err
 		}
 		moment = time.Date(date.Year, date.Month, date.Day, 0, 0, 0, 0, e.TimeZone)
 		if kind != types.Timestamp {
@@ -137,15 +137,15 @@ func (e *Encoder) appendDatetime(b *column.Builder, kind types.Kind, v reflect.V
 		moment = v.Convert(timeType).Interface().(time.Time)
 	}
 	_, offset := moment.Zone()
-	switch {
-	case max(moment.Unix(), -moment.Unix()) >= math.MaxInt64/types.MicrosPerSecond-secondsPerDay:
-		return outOfBounds(kind, v)
+	switch micros, err := microsOf(moment); {
+	case err != nil:
+		return err
 	case kind == types.Date:
 		b.AppendInt(values.DateOf(moment).Time().Unix() / secondsPerDay)
 	case kind == types.TimestampNTZ:
-		b.AppendInt(moment.UnixMicro() + int64(offset)*types.MicrosPerSecond)
+		b.AppendInt(micros + int64(offset)*types.MicrosPerSecond)
 	default:
-		b.AppendInt(moment.UnixMicro())
+		b.AppendInt(micros)
 	}
 	return nil
 }

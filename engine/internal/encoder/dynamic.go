@@ -1,104 +1,94 @@
 package encoder
 
 import (
+	"reflect"
 	"slices"
-	"strings"
+	"time"
+	"unsafe"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/values"
 	"gospark/plans/types"
 )
 
-// value gives one row of a vector the Go type that a Row holds it in.
-func (d decoders) value(v *column.Vector, row int, t types.DataType) (any, error) {
-	if v.IsNull(row) {
-		return nil, nil
-	}
-	switch kind := t.Kind(); kind {
-	case types.Boolean:
-		return v.BoolAt(row), nil
-	case types.Byte:
-		return int8(v.IntAt(row)), nil
-	case types.Short:
-		return int16(v.IntAt(row)), nil
-	case types.Integer:
-		return int32(v.IntAt(row)), nil
-	case types.Long:
-		return v.IntAt(row), nil
-	case types.Float:
-		return float32(v.FloatAt(row)), nil
-	case types.Double:
-		return v.FloatAt(row), nil
-	case types.String:
-		return strings.Clone(v.StringAt(row)), nil
-	case types.Binary:
-		return []byte(v.StringAt(row)), nil
-	case types.Decimal:
-		return values.NewDecimal(v.Int128At(row), t.(types.DecimalType).Scale), nil
-	case types.Date:
-		return dateOf(v.IntAt(row)), nil
-	case types.Timestamp, types.TimestampNTZ:
-		return d.timeOf(v.IntAt(row), kind), nil
-	case types.DayTimeInterval:
-		return durationOf(v.IntAt(row))
-	case types.YearMonthInterval, types.CalendarInterval:
-		return intervalOf(v, row, kind), nil
-	case types.Array:
-		return d.list(v, row, 0, t.(*types.ArrayType).Element)
-	case types.Map:
-		return d.mapValue(v, row, t.(*types.MapType))
-	case types.Struct:
-		return d.row(v, row, t.(*types.StructType))
-	}
-	return nil, nil
+// NaturalType gives the Go type that a Row holds the values of a column in.
+func NaturalType(t types.DataType) reflect.Type {
+	return reflect.TypeOf([...]any{
+		types.Null: new(any), types.Boolean: false, types.Byte: int8(0), types.Short: int16(0), types.Integer: int32(0), types.Long: int64(0),
+		types.Float: float32(0), types.Double: float64(0), types.String: "", types.Binary: []byte(nil),
+		types.Date: values.Date{}, types.Timestamp: time.Time{}, types.TimestampNTZ: time.Time{}, types.Decimal: values.Decimal{},
+		types.CalendarInterval: types.Interval{}, types.YearMonthInterval: types.Interval{}, types.DayTimeInterval: time.Duration(0),
+		types.Array: []any(nil), types.Map: map[any]any(nil), types.Struct: values.Row{},
+	}[t.Kind()])
 }
 
-func (d decoders) row(v *column.Vector, row int, schema *types.StructType) (_ values.Row, err error) {
-	v, row = v.Locate(row)
-	fields := make([]any, len(v.Children))
-	for i := 0; i < len(fields) && err == nil; i++ {
-		fields[i], err = d.value(v.Children[i], row, schema.Fields[i].DataType)
-	}
-	return values.NewRow(schema, fields), err
+// emptyInterface is the layout of an any.
+type emptyInterface struct{ dynamicType, data unsafe.Pointer }
+
+// boxed fills each any with a pointer into one slice of the values, where Go would allocate for every one.
+func (d decoders) boxed(from types.DataType, at Place) (decoder, error) {
+	t := NaturalType(from)
+	inner, err := d.present(from, t, at)
+	zero, slice := reflect.Zero(t).Interface(), reflect.SliceOf(t)
+	dynamicType, isOwnPointer := (*emptyInterface)(unsafe.Pointer(&zero)).dynamicType, t.Kind() == reflect.Map
+	return decoder{tree: step("box", "", inner.tree), decode: func(v *column.Vector, to slots, s *column.Scratch) error {
+		decoded, err := inner.intoNew(slice, v, s)
+		boxes := slotsOf(decoded)
+		for row := range v.Len {
+			data := boxes.at(row)
+			if isOwnPointer {
+				data = *(*unsafe.Pointer)(data)
+			}
+			*(*emptyInterface)(to.at(row)) = emptyInterface{dynamicType, data}
+		}
+		return err
+	}}, err
 }
 
-func (d decoders) list(v *column.Vector, row, child int, t types.DataType) (_ []any, err error) {
-	v, row = v.Locate(row)
-	span := v.Spans[row]
-	items := make([]any, span.Len)
-	for i := 0; i < len(items) && err == nil; i++ {
-		items[i], err = d.value(v.Children[child], int(span.Start)+i, t)
+func (d decoders) row(schema *types.StructType, at Place) (_ decoder, err error) {
+	width := len(schema.Fields)
+	parts, tree := make([]decoder, width), step("createexternalrow", "")
+	for i, field := range schema.Fields {
+		if parts[i], err = d.nullable(field.DataType, reflect.TypeFor[any](), at.inside(field.Name, field.Name)); err != nil {
+			return decoder{}, err
+		}
+		tree.Args = append(tree.Args, parts[i].tree.labelled(field.Name))
 	}
-	return items, err
+	return decoder{tree: tree, decode: func(v *column.Vector, to slots, s *column.Scratch) error {
+		v = v.Flatten(s)
+		cells := make([]any, v.Len*width)
+		for i, part := range parts {
+			if err := part.decode(v.Children[i], slots{base: unsafe.Pointer(&cells[i]), stride: width * int(unsafe.Sizeof(cells[i]))}, s); err != nil {
+				return err
+			}
+		}
+		for row := range v.Len {
+			*(*values.Row)(to.at(row)) = values.NewRow(schema, cells[row*width:(row+1)*width:(row+1)*width])
+		}
+		return nil
+	}}, nil
 }
 
-func (d decoders) mapValue(v *column.Vector, row int, t *types.MapType) (map[any]any, error) {
-	keys, err := d.list(v, row, 0, t.Key)
-	if err != nil {
-		return nil, err
+// makeHashable puts a pointer in place of each any that Go cannot hash. It reports whether all the keys can be hashed then.
+func makeHashable(keys reflect.Value) bool {
+	if boxed, ok := keys.Interface().([]any); ok {
+		for i, key := range boxed {
+			switch key := key.(type) {
+			case []byte:
+				boxed[i] = &key
+			case []any:
+				boxed[i] = &key
+			case values.Row:
+				boxed[i] = &key
+			}
+		}
 	}
-	items, err := d.list(v, row, 1, t.Value)
-	if err != nil {
-		return nil, err
+	for i := range keys.Len() {
+		if !keys.Index(i).Comparable() {
+			return false
+		}
 	}
-	entries := make(map[any]any, len(keys))
-	for i, key := range keys {
-		entries[hashable(key)] = items[i]
-	}
-	return entries, nil
-}
-
-// hashable points to a key that Go cannot hash.
-func hashable(key any) any {
-	switch key := key.(type) {
-	case []byte:
-		return &key
-	case []any:
-		return &key
-	case values.Row:
-		return &key
-	}
-	return key
+	return true
 }
 
 // Clone copies a type, so that a user who changes it changes no plan.

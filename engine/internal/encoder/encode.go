@@ -14,7 +14,7 @@ import (
 	"gospark/plans/types"
 )
 
-// Encoder copies Go values into columns. One goroutine uses it at a time.
+// Encoder copies Go values into columns of a given type, a value at a time: their own types may be known only then. One goroutine uses it at a time.
 type Encoder struct {
 	// TimeZone is where a Date starts, when it enters a timestamp column.
 	TimeZone *time.Location
@@ -29,23 +29,16 @@ type layoutKey struct {
 // Columns copies a slice of rows into a vector of structs. A row is a struct, a Row, a list of values, a map of
 // them by name or, for one column, the value itself.
 func (e *Encoder) Columns(rows reflect.Value, schema *types.StructType) (*column.Vector, error) {
-	return e.encode(rows, schema, func(row reflect.Value) bool {
-		return len(schema.Fields) == 1 && (!row.IsValid() || !listsFields(row.Type()) && !isRecord(row.Type()))
-	})
-}
-
-// Objects is Columns for the schema that SchemaOf gives, in which a slice or a map is one value.
-func (e *Encoder) Objects(rows reflect.Value, schema *types.StructType) (*column.Vector, error) {
-	bare := !isRecord(rows.Type().Elem())
-	return e.encode(rows, schema, func(reflect.Value) bool { return bare })
-}
-
-func (e *Encoder) encode(rows reflect.Value, schema *types.StructType, isBareValue func(row reflect.Value) bool) (*column.Vector, error) {
+	if t := rows.Type().Elem(); !listsFields(t) && rows.Kind() == reflect.Slice {
+		if serializer, err := NewSerializer(t); err == nil && reflect.DeepEqual(serializer.Schema(), schema) {
+			return serializer.Rows(rows, new(column.Scratch))
+		}
+	}
 	builder := column.NewBuilder(schema)
 	var parts []reflect.Value
 	for i := range rows.Len() {
 		var err error
-		if row := indirect(rows.Index(i)); isBareValue(row) {
+		if row := indirect(rows.Index(i)); len(schema.Fields) == 1 && (!row.IsValid() || !listsFields(row.Type()) && !IsRecord(row.Type())) {
 			parts = append(parts[:0], row)
 		} else if parts, err = e.fieldValues(parts[:0], row, schema); err != nil {
 			return nil, inRow(err, i)
@@ -163,8 +156,8 @@ func (e *Encoder) fieldValues(parts []reflect.Value, v reflect.Value, schema *ty
 	}
 	switch {
 	case !v.IsValid():
-		return nil, sqlerr.New("NOT_NULL_ASSERT_VIOLATION", "A whole row cannot be nil.")
-	case isRecord(v.Type()):
+		return nil, errNilRow()
+	case IsRecord(v.Type()):
 		layout := e.layout(v.Type(), schema)
 		for i := range layout {
 			parts = append(parts, fieldValue(v, &layout[i]))
@@ -225,4 +218,17 @@ func within(err error, place string) error {
 		return sqlerr.New(failure.Condition, "%s: %s", place, failure.Message)
 	}
 	return err
+}
+
+// RowSerializerTree describes what Columns does with Rows of a schema.
+func RowSerializerTree(schema *types.StructType) *Tree {
+	tree := step("named_struct", "")
+	for i, field := range schema.Fields {
+		column := step("validateexternaltype", field.DataType.SimpleString(), leaf(fmt.Sprintf("input[0, %s].Get(%d)", rowType, i)))
+		if !field.Nullable {
+			column = step("assertnotnull", "", column)
+		}
+		tree.Args = append(tree.Args, column.labelled(field.Name))
+	}
+	return tree
 }

@@ -55,7 +55,7 @@ func inferColumns(rows reflect.Value) (*types.StructType, error) {
 		switch row := indirect(rows.Index(i)); {
 		case !row.IsValid():
 			continue
-		case listsFields(row.Type()) || isRecord(row.Type()):
+		case listsFields(row.Type()) || IsRecord(row.Type()):
 			columns, err = widenStruct(columns, row, 0)
 		default:
 			columns, err = widenStruct(columns, reflect.ValueOf(map[string]any{valueColumn: row.Interface()}), 0)
@@ -90,7 +90,7 @@ func widen(known types.DataType, original reflect.Value, depth int) (types.DataT
 	case reflect.Struct:
 		return widenStruct(known, v, depth)
 	}
-	return nil, noEncoder(v.Type())
+	return nil, noEncoder(v.Type(), "")
 }
 
 // typeOfNil lets a nil pointer, slice or map give its type to a column that has none yet.

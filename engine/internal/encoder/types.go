@@ -1,8 +1,9 @@
 // Package encoder moves Go values into columns and back. What it hands out is
-// on the Go heap. It may import column, values and plans.
+// on the Go heap. It may import calendar, column, decimal, values and plans.
 package encoder
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -76,8 +77,8 @@ func atomicStructType(t reflect.Type) types.DataType {
 	return nil
 }
 
-// isRecord reports whether t, or what it points to, is a Row or a struct of columns.
-func isRecord(t reflect.Type) bool {
+// IsRecord reports whether t, or what it points to, is a Row or a struct of columns.
+func IsRecord(t reflect.Type) bool {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
@@ -94,46 +95,92 @@ func HoldsNull(t reflect.Type) bool {
 }
 
 // TypeOf gives the column type of a Go type.
-func TypeOf(t reflect.Type) (types.DataType, error) { return typeOf(t, nil) }
+func TypeOf(t reflect.Type) (types.DataType, error) { return typer{}.typeOf(t, "") }
 
-func typeOf(t reflect.Type, enclosing []reflect.Type) (types.DataType, error) {
+// checkReadable refuses a type that no column can fill. Unlike TypeOf it takes any and Row, whose columns say what they hold.
+func checkReadable(t reflect.Type) error {
+	_, err := typer{takesDynamic: true}.typeOf(t, "")
+	return err
+}
+
+type typer struct {
+	takesDynamic bool
+	enclosing    []reflect.Type
+}
+
+func (y typer) typeOf(t reflect.Type, path string) (types.DataType, error) {
 	if atomic := atomicType(t); atomic != nil {
 		return atomic, nil
 	}
-	if slices.Contains(enclosing, t) {
-		return nil, sqlerr.New("CANNOT_HAVE_CIRCULAR_REFERENCES_IN_CLASS", "The type %s contains itself, which no schema can.", t)
+	if slices.Contains(y.enclosing, t) {
+		return nil, sqlerr.New("CANNOT_HAVE_CIRCULAR_REFERENCES_IN_CLASS", "The type %s contains itself, which no schema can.%s", t, y.blame(path))
 	}
-	enclosing = append(enclosing, t)
+	y.enclosing = append(y.enclosing, t)
 	switch kind := t.Kind(); {
 	case kind == reflect.Pointer:
-		return typeOf(t.Elem(), enclosing)
+		return y.typeOf(t.Elem(), path)
 	case kind == reflect.Slice, kind == reflect.Array:
-		element, err := typeOf(t.Elem(), enclosing)
+		element, err := y.typeOf(t.Elem(), path)
 		return &types.ArrayType{Element: element, ContainsNull: Nullable(t.Elem())}, err
 	case kind == reflect.Map:
-		key, err := typeOf(t.Key(), enclosing)
+		key, err := y.typeOf(t.Key(), path)
 		if err != nil {
 			return nil, err
 		}
-		value, err := typeOf(t.Elem(), enclosing)
+		value, err := y.typeOf(t.Elem(), path)
 		return &types.MapType{Key: key, Value: value, ValueContainsNull: Nullable(t.Elem())}, err
 	case kind == reflect.Struct && t != rowType:
-		schema := &types.StructType{}
-		for _, field := range fieldsOf(t) {
-			dataType, err := typeOf(field.Type, enclosing)
-			if err != nil {
-				return nil, err
-			}
-			schema.Fields = append(schema.Fields, types.StructField{Name: field.Name, DataType: dataType, Nullable: Nullable(field.Type)})
-		}
-		return schema, nil
+		return y.structOf(t, path)
+	case y.takesDynamic && (t == rowType || kind == reflect.Interface && t.NumMethod() == 0):
+		return types.Null, nil
 	}
-	return nil, noEncoder(t)
+	return nil, noEncoder(t, y.blame(path))
 }
 
-func noEncoder(t reflect.Type) error {
-	return sqlerr.New("ENCODER_NOT_FOUND", "No column type holds a %s. Use booleans, numbers, strings, time.Time, "+
-		"time.Duration, Date and Decimal, and pointers, slices, maps and structs of those.", t)
+func (y typer) structOf(t reflect.Type, path string) (types.DataType, error) {
+	schema := &types.StructType{}
+	for _, field := range fieldsOf(t) {
+		dataType, err := y.typeOf(field.Type, path+"."+t.Field(field.Index[0]).Name)
+		if err != nil {
+			return nil, err
+		}
+		schema.Fields = append(schema.Fields, types.StructField{Name: field.Name, DataType: dataType, Nullable: Nullable(field.Type)})
+	}
+	return schema, nil
+}
+
+// blame names the field at path, if there is one.
+func (y typer) blame(path string) string {
+	if path == "" {
+		return ""
+	}
+	return fmt.Sprintf(" It is in the field %s of %s, which the tag `spark:\"-\"` would leave out.", path[1:], y.enclosing[0])
+}
+
+func noEncoder(t reflect.Type, blame string) error {
+	return sqlerr.New("ENCODER_NOT_FOUND", "No column type holds a %s.%s Use booleans, numbers, strings, time.Time, "+
+		"time.Duration, Date and Decimal, and pointers, slices, maps and structs of those.", t, blame)
+}
+
+// Lossless reports whether every value of a Go type comes back from its column equal to what it was, but for where its pointers point.
+func Lossless(t reflect.Type) bool {
+	_, err := TypeOf(t)
+	return err == nil && lossless(t)
+}
+
+func lossless(t reflect.Type) bool {
+	switch kind := t.Kind(); {
+	case atomicType(t) != nil:
+		return t != durationType && (kind != reflect.Struct || t == intervalType)
+	case kind == reflect.Pointer:
+		return !HoldsNull(t.Elem()) && lossless(t.Elem())
+	case kind == reflect.Map:
+		return atomicType(t.Key()) != nil && lossless(t.Key()) && lossless(t.Elem())
+	case kind == reflect.Struct:
+		fields := fieldsOf(t)
+		return len(fields) == t.NumField() && !slices.ContainsFunc(fields, func(f reflect.StructField) bool { return !lossless(f.Type) })
+	}
+	return lossless(t.Elem())
 }
 
 // SchemaOf gives the columns of rows of a Go type: a struct's fields, or else one named "value".
@@ -142,8 +189,8 @@ func SchemaOf(t reflect.Type) (*types.StructType, error) {
 	if err != nil {
 		return nil, err
 	}
-	if schema, ok := dataType.(*types.StructType); ok {
-		return schema, nil
+	if IsRecord(t) {
+		return dataType.(*types.StructType), nil
 	}
 	return new(types.StructType).Add(valueColumn, dataType, Nullable(t)), nil
 }

@@ -18,6 +18,9 @@ type Decimal struct {
 // NewDecimal returns unscaled × 10^-scale.
 func NewDecimal(unscaled types.Int128, scale int) Decimal { return Decimal{unscaled, scale} }
 
+// Unscaled is the inverse of NewDecimal.
+func Unscaled(d Decimal) types.Int128 { return d.unscaled }
+
 // ParseDecimal reads digits with an optional sign and point, and keeps their scale.
 func ParseDecimal(text string) (Decimal, error) {
 	whole, fraction, _ := strings.Cut(text, ".")
