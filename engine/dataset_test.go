@@ -240,7 +240,9 @@ func TestUDFsTakeNullsByTheirParameters(t *testing.T) {
 type liftingHost struct{ processHost }
 
 func (liftingHost) ResolveClosure(any) host.Closure {
-	return host.Closure{Lift: func(parameters []expr.Expr, _ host.Encoding) ([]expr.Expr, error) { return parameters, nil }}
+	return host.Closure{Lift: func(parameters []expr.Expr, _ host.Encoding) (host.Lifting, error) {
+		return host.Lifting{Results: parameters}, nil
+	}}
 }
 
 func TestALiftedFuncIsNotCalled(t *testing.T) {

@@ -25,17 +25,39 @@ type Closure struct {
 	Concurrent bool
 	// Version changes with the func's code and with the values that it reads from outside itself. It may be nil.
 	Version func() uint64
-	// Lift takes a resolved expression for each parameter, and gives one with Go's meaning for each
-	// result, or else an error that says why there is none. It may be nil.
-	Lift func(parameters []expr.Expr, encoding Encoding) ([]expr.Expr, error)
+	// Lift takes a resolved expression for each parameter, of any type that decodes to the parameter's.
+	// Its error says in a phrase why the func has no expression. It may be nil.
+	Lift func(parameters []expr.Expr, encoding Encoding) (Lifting, error)
+	// Enter, if not nil, makes the calls of the func within run cheaper.
+	Enter func(run func())
 	// Compile gives the way to the func's native form, and builds nothing yet. It may be nil.
 	Compile func() Build
 }
 
-// Encoding says how Go values become columns.
+// Lifting is a func as expressions with Go's meaning, none of which can fail.
+type Lifting struct {
+	// Results have the column types of the func's results. An error is a boolean: whether it is not nil.
+	Results []expr.Expr
+	// Failures are the rows for which the func panics, or a value that it reads cannot be decoded.
+	Failures []expr.Failure
+	// Opaque says that the text of a failure may depend on values that no Failure mentions.
+	Opaque bool
+}
+
+// Encoding says how Go values are held in columns, and which functions work on those.
 type Encoding interface {
 	TypeOf(t reflect.Type) (types.DataType, error)
 	Literal(v reflect.Value) (expr.Expr, error)
+	// Read converts e to the column type of t, which is neither a pointer nor a struct of
+	// columns. invalid, if not nil, is true where a value that is not NULL cannot be decoded.
+	Read(e expr.Expr, t reflect.Type) (value, invalid expr.Expr, err error)
+	// Field gives what a field of the struct t is decoded from, or nil if it is no column.
+	Field(e expr.Expr, t reflect.Type, index int) (expr.Expr, error)
+	// Struct makes a t, and asks field for those of its fields that are columns.
+	Struct(t reflect.Type, field func(index int) expr.Expr) expr.Expr
+	// Call calls one of SQL's functions, one that expr names, or one of Go's
+	// library, with arguments of the right types. It gives nil if there is none of that name.
+	Call(name string, result types.DataType, args ...expr.Expr) expr.Expr
 }
 
 // Build is the native form of a func, which is made in the background.

@@ -81,6 +81,8 @@ func sameNode(a, other Expr) bool {
 		b := other.(*WindowCall)
 		return len(a.PartitionBy) == len(b.PartitionBy) && a.Frame.Range == b.Frame.Range &&
 			a.Frame.Lower.Kind == b.Frame.Lower.Kind && a.Frame.Upper.Kind == b.Frame.Upper.Kind
+	case *Check:
+		return a.Origin == other.(*Check).Origin && len(a.Failures) == len(other.(*Check).Failures)
 	case *Raise:
 		return *a == *other.(*Raise)
 	case *And, *Or, *Not, *In, *Negate, *CaseWhen, *Coalesce, *GetItem, *Spelled, *Lambda:

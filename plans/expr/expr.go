@@ -129,7 +129,31 @@ func MayFailItself(e Expr) bool { f, ok := e.(fallible); return ok && f.mayFail(
 
 // Volatile reports whether e can give different results for the same row.
 func Volatile(e Expr) bool {
-	return Any(e, func(node Expr) bool { call, ok := node.(*Call); return ok && call.Signature.Volatile })
+	return Any(e, func(node Expr) bool {
+		call, ok := node.(*Call)
+		return ok && call.Signature.Volatile || IsBarrier(node)
+	})
 }
 
 func anyNullable(es ...Expr) bool { return slices.ContainsFunc(es, Expr.Nullable) }
+
+// StrictOperands lists the children of e that make it NULL when they are.
+func StrictOperands(e Expr) []Expr {
+	switch e := e.(type) {
+	case *Arithmetic, *Negate, *Cast, *Not, *GetField, *GetItem:
+		return e.Children()
+	case *Comparison:
+		if e.Op != EqNullSafe {
+			return e.Children()
+		}
+	case *In:
+		if len(e.List) > 0 {
+			return []Expr{e.Value}
+		}
+	case *Call:
+		if e.Signature.Strict && e.Function.Class() == ScalarFunction {
+			return e.Args
+		}
+	}
+	return nil
+}

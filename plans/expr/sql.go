@@ -83,6 +83,8 @@ func (p Printer) Text(e Expr) string {
 		return "namedlambdavariable()"
 	case *Subquery:
 		return p.subquery(e)
+	case *Check:
+		return p.check(e)
 	}
 	return p.predicate(e)
 }
@@ -202,6 +204,13 @@ func (p Printer) caseWhen(e *CaseWhen) string {
 		text.WriteString(" ELSE " + p.Text(e.Else))
 	}
 	return "CASE" + text.String() + " END"
+}
+
+func (p Printer) check(e *Check) string {
+	if e.Barrier {
+		return "go_fail_if(" + p.list(e.Conditions()) + ")"
+	}
+	return "(go_fail_if(" + p.list(e.Conditions()) + ") ELSE " + p.Text(e.Value) + ")"
 }
 
 func (p Printer) arguments(args []Expr, distinct bool) []string {

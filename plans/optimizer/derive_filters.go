@@ -78,7 +78,7 @@ func attempted(e expr.Expr) expr.Expr {
 			return nil
 		}
 	default:
-		if len(strictOperands(e)) != len(e.Children()) {
+		if len(expr.StrictOperands(e)) != len(e.Children()) {
 			return nil
 		}
 	}

@@ -11,7 +11,7 @@ import (
 func foldConstants(o *optimizer, e expr.Expr) expr.Expr {
 	switch e := e.(type) {
 	case *expr.Literal, *expr.Alias, *expr.SortOrder, *expr.AggregateCall, *expr.WindowCall, *expr.Subquery,
-		*expr.Lambda, *expr.LambdaVariable, *expr.OuterReference, *expr.Raise:
+		*expr.Lambda, *expr.LambdaVariable, *expr.OuterReference, *expr.Raise, *expr.Check:
 		return e
 	case *expr.Call:
 		if e.Signature.Volatile || e.Function.Class() != expr.ScalarFunction {

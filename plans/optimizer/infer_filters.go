@@ -64,7 +64,7 @@ func notNullTests(conjuncts []expr.Expr) []expr.Expr {
 			seen.AddReferences(column)
 			tests = append(tests, isNotNull(column))
 		}
-		for _, operand := range strictOperands(e) {
+		for _, operand := range expr.StrictOperands(e) {
 			visit(operand)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // mergeFilters makes one filter of a stack of them, with the lower ones' tests first.
 func mergeFilters(_ *optimizer, p logical.Plan) logical.Plan {
 	top, ok := p.(*logical.Filter)
-	if !ok {
+	if !ok || expr.IsBarrier(top.Condition) {
 		return p
 	}
 	stack := []*logical.Filter{top}

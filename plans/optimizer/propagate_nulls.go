@@ -28,7 +28,7 @@ func propagateNulls(o *optimizer, e expr.Expr) expr.Expr {
 			return count
 		}
 	}
-	if slices.ContainsFunc(strictOperands(e), isNull) {
+	if slices.ContainsFunc(expr.StrictOperands(e), isNull) {
 		return null(e.Type())
 	}
 	return e
@@ -50,25 +50,4 @@ func trimCoalesce(e *expr.Coalesce) expr.Expr {
 		return e
 	}
 	return &expr.Coalesce{Args: args}
-}
-
-// strictOperands lists the children of e that make it NULL when they are.
-func strictOperands(e expr.Expr) []expr.Expr {
-	switch e := e.(type) {
-	case *expr.Arithmetic, *expr.Negate, *expr.Cast, *expr.Not, *expr.GetField, *expr.GetItem:
-		return e.Children()
-	case *expr.Comparison:
-		if e.Op != expr.EqNullSafe {
-			return e.Children()
-		}
-	case *expr.In:
-		if len(e.List) > 0 {
-			return []expr.Expr{e.Value}
-		}
-	case *expr.Call:
-		if e.Signature.Strict && e.Function.Class() == expr.ScalarFunction {
-			return e.Args
-		}
-	}
-	return nil
 }

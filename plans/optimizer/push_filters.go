@@ -41,6 +41,9 @@ func splitMovable(conjuncts []expr.Expr, wanted func(expr.Expr) bool) (moved, ke
 func (o *optimizer) pushFilter(p *logical.Filter) logical.Plan {
 	switch child := p.Child.(type) {
 	case *logical.Filter:
+		if expr.IsBarrier(child.Condition) {
+			return pushPastCheck(p, child)
+		}
 		if lower := o.pushFilter(child); lower != child {
 			return o.pushFilter(&logical.Filter{Condition: p.Condition, Child: lower})
 		}

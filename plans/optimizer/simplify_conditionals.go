@@ -8,6 +8,9 @@ import (
 
 // simplifyConditionals drops the branches of a CASE that can never be taken.
 func simplifyConditionals(_ *optimizer, e expr.Expr) expr.Expr {
+	if check, ok := e.(*expr.Check); ok {
+		return simplifyCheck(check)
+	}
 	choice, ok := e.(*expr.CaseWhen)
 	if !ok || !slices.ContainsFunc(choice.Branches, func(branch expr.Branch) bool { return isLiteral(branch.When) }) {
 		return e

@@ -85,5 +85,5 @@ func isNullWith(e expr.Expr, columns expr.IDSet) bool {
 	if attribute, ok := e.(*expr.Attribute); ok {
 		return columns.Has(attribute.ID)
 	}
-	return slices.ContainsFunc(strictOperands(e), func(operand expr.Expr) bool { return isNullWith(operand, columns) })
+	return slices.ContainsFunc(expr.StrictOperands(e), func(operand expr.Expr) bool { return isNullWith(operand, columns) })
 }

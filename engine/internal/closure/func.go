@@ -2,16 +2,11 @@ package closure
 
 import (
 	"context"
-	"errors"
 	"reflect"
 	"sync"
 
 	"gospark/engine/host"
-	"gospark/engine/internal/column"
-	"gospark/engine/internal/encoder"
 	"gospark/plans/conf"
-	"gospark/plans/expr"
-	"gospark/plans/types"
 )
 
 // Environment is what decides a func's tier.
@@ -52,33 +47,6 @@ func (f *Func) Version() uint64 {
 		return 0
 	}
 	return f.known.Version()
-}
-
-// Lift takes a resolved expression for each parameter, and gives one for each result, or an error that says why not.
-func (f *Func) Lift(parameters []expr.Expr) ([]expr.Expr, error) {
-	switch {
-	case !f.settings.LiftLambdas:
-		return nil, errors.New("gospark.lambdas.lift is false")
-	case f.known.Lift == nil:
-		return nil, errors.New("its source is not known")
-	}
-	return f.known.Lift(parameters, encoding{encoder.Encoder{TimeZone: f.settings.TimeZone}})
-}
-
-type encoding struct{ encoder encoder.Encoder }
-
-func (encoding) TypeOf(t reflect.Type) (types.DataType, error) { return encoder.TypeOf(t) }
-
-func (e encoding) Literal(v reflect.Value) (expr.Expr, error) {
-	dataType, err := encoder.TypeOf(v.Type())
-	if err != nil {
-		return nil, err
-	}
-	builder := column.NewBuilder(dataType)
-	if err := e.encoder.Append(builder, dataType, true, v); err != nil {
-		return nil, err
-	}
-	return &expr.Literal{Value: builder.Vector().Value(0), DataType: dataType}, nil
 }
 
 // Tier says how the func is called if it is not lifted, and why in no better way.

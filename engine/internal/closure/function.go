@@ -1,5 +1,5 @@
 // Package closure makes a user's Go func into a function that plans can call.
-// It may import encoder, eval, column, host and plans.
+// It may import encoder, functions, aggregate, eval, column, host and plans.
 package closure
 
 import (
@@ -117,8 +117,10 @@ func Resolve(call *expr.Call, env Environment) expr.Expr {
 	}
 	resolved := *f
 	resolved.prepared = Prepare(f.name, host.Native{Func: f.fn.Interface()}, env)
-	if lifted, err := resolved.prepared.Lift(call.Args); err == nil && f.row == nil && len(lifted) == 1 {
-		return lifted[0]
+	if f.row == nil {
+		if lifted, err := resolved.prepared.LiftCall(call.Args); err == nil {
+			return lifted
+		}
 	}
 	return &expr.Call{Function: &resolved, Args: call.Args, Signature: call.Signature}
 }

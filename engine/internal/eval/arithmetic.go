@@ -25,6 +25,8 @@ type arithmetic struct {
 	compute func(a, b *column.Vector, valid column.Bitmap, s *column.Scratch) (*column.Vector, int)
 	// bounded is set if the operator is plain integer arithmetic wherever it does not overflow.
 	bounded *boundedArithmetic
+	// total is set for Go's operators, which give some value for any operands.
+	total bool
 }
 
 func (c *compiler) buildArithmetic(n *node, e *expr.Arithmetic) error {
@@ -68,7 +70,7 @@ func (x *arithmetic) apply(a, b *column.Vector, s *column.Scratch) (*column.Vect
 			return result, nil
 		}
 	}
-	if x.divides() {
+	if x.divides() && !x.total {
 		if zeros := column.Intersect(interval{}.test(b, s), valid, a.Len, s); zeros.Count(a.Len) > 0 {
 			if !x.Try {
 				return nil, x.byZero()

@@ -175,7 +175,12 @@ func (c *compiler) build(n *node) error {
 		n.use("raise", func([]*column.Vector, int, *column.Scratch) (*column.Vector, error) {
 			return nil, sqlerr.New(e.Condition, "%s", e.Message)
 		})
+	case *expr.Check:
+		c.buildCheck(n, e)
 	case *expr.Call:
+		if c.buildGoArithmetic(n, e) {
+			return nil
+		}
 		return c.buildCall(n, e)
 	default:
 		return sqlerr.Internal("Cannot evaluate %s.", expr.Quote(e))

@@ -15,8 +15,8 @@ import (
 	"gospark/plans/sqlerr"
 )
 
-// appendFlipped appends s with the case of the 26 letters from first flipped. It is right only for ASCII.
-func appendFlipped(out []byte, s string, first byte) (_ []byte, isASCII bool) {
+// AppendFlipped appends s with the case of the 26 letters from first flipped. It is right only for ASCII.
+func AppendFlipped(out []byte, s string, first byte) (_ []byte, isASCII bool) {
 	out = append(out, s...)
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	var all uint64
@@ -40,7 +40,7 @@ func appendFlipped(out []byte, s string, first byte) (_ []byte, isASCII bool) {
 }
 
 func upper(out []byte, s string) []byte {
-	if flipped, isASCII := appendFlipped(out, s, 'a'); isASCII {
+	if flipped, isASCII := AppendFlipped(out, s, 'a'); isASCII {
 		return flipped
 	}
 	return append(out, cases.Upper(language.Und).String(s)...)
@@ -48,14 +48,14 @@ func upper(out []byte, s string) []byte {
 
 // AppendLower appends s in lower case.
 func AppendLower(out []byte, s string) []byte {
-	if flipped, isASCII := appendFlipped(out, s, 'A'); isASCII {
+	if flipped, isASCII := AppendFlipped(out, s, 'A'); isASCII {
 		return flipped
 	}
 	return append(out, cases.Lower(language.Und).String(s)...)
 }
 
 func initcap(out []byte, s string) []byte {
-	if lowered, isASCII := appendFlipped(out, s, 'A'); isASCII {
+	if lowered, isASCII := AppendFlipped(out, s, 'A'); isASCII {
 		for i := len(out); i < len(lowered); i++ {
 			if (i == len(out) || lowered[i-1] == ' ') && lowered[i]-'a' < 26 {
 				lowered[i] -= 'a' - 'A'

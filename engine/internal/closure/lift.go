@@ -1,0 +1,211 @@
+package closure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"gospark/engine/host"
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/encoder"
+	"gospark/engine/internal/eval"
+	"gospark/plans/expr"
+	"gospark/plans/logical"
+	"gospark/plans/types"
+)
+
+// Lifted is a func as expressions.
+type Lifted struct {
+	// Results have the column types of the func's results. They never fail, and mean nothing for a row that Check fails.
+	Results []expr.Expr
+	// Check is true, or fails as the func does. It is nil if no row can fail.
+	Check expr.Expr
+}
+
+// Over returns the plan that the Results may be computed over, given the one that has the func's rows.
+func (l Lifted) Over(child logical.Plan) logical.Plan {
+	if l.Check == nil {
+		return child
+	}
+	return &logical.Filter{Condition: l.Check, Child: child}
+}
+
+func (f *Func) encoding() encoding {
+	return encoding{encoder: encoder.Encoder{TimeZone: f.settings.TimeZone}}
+}
+
+func (f *Func) signature() reflect.Type { return reflect.TypeOf(f.given.Func) }
+
+func (f *Func) lift(parameters []expr.Expr, c encoding) (host.Lifting, error) {
+	switch {
+	case !f.settings.LiftLambdas:
+		return host.Lifting{}, errors.New("gospark.lambdas.lift is false")
+	case f.known.Lift == nil:
+		return host.Lifting{}, errors.New("its source is not known")
+	}
+	return f.known.Lift(parameters, c)
+}
+
+// Lift takes, for each parameter, a resolved expression that is cheap, cannot
+// fail, and decodes to that parameter's type. Its error says why the func is not lifted.
+func (f *Func) Lift(parameters ...expr.Expr) (Lifted, error) {
+	if slices.Contains(slices.Collect(f.signature().Outs()), reflect.TypeFor[error]()) {
+		return Lifted{}, errors.New("it returns an error")
+	}
+	lifting, err := f.lift(parameters, f.encoding())
+	if err != nil {
+		return Lifted{}, err
+	}
+	return Lifted{Results: lifting.Results, Check: f.barrier(lifting, parameters)}, nil
+}
+
+func (f *Func) barrier(lifting host.Lifting, parameters []expr.Expr) expr.Expr {
+	if len(lifting.Failures) == 0 {
+		return nil
+	}
+	check := &expr.Check{Failures: lifting.Failures, Inputs: slices.Clone(parameters), Value: expr.NewLiteral(true, types.Boolean), Barrier: true}
+	if !lifting.Opaque {
+		used := expr.References(check.Conditions()...)
+		for i, parameter := range parameters {
+			check.Inputs[i] = f.encoding().withOnly(used, parameter, f.signature().In(i))
+		}
+	}
+	check.Origin = f.origin(check.Inputs)
+	return check
+}
+
+// withOnly puts zeros for the parts of a value that need none of the used columns, which a scan then need not read.
+func (c encoding) withOnly(used expr.IDSet, e expr.Expr, t reflect.Type) expr.Expr {
+	if !used.Touches(e) && expr.ReadsColumns(e) && t.Kind() != reflect.Pointer {
+		if zero, err := c.Literal(reflect.Zero(t)); err == nil {
+			return zero
+		}
+	}
+	if e.Nullable() || !encoder.HasColumns(t) {
+		return e
+	}
+	fields := make([]expr.Expr, t.NumField())
+	for i := range fields {
+		var err error
+		if fields[i], err = c.Field(e, t, i); err != nil {
+			return e
+		}
+	}
+	return c.Struct(t, func(i int) expr.Expr {
+		if fieldType := t.Field(i).Type; fieldType.Kind() != reflect.Pointer || used.Touches(fields[i]) {
+			return c.withOnly(used, fields[i], fieldType)
+		}
+		return expr.NewLiteral(nil, fields[i].Type())
+	})
+}
+
+// origin calls the func itself for a row that fails, so that the failure is the same in every tier.
+func (f *Func) origin(inputs []expr.Expr) *expr.Origin {
+	return &expr.Origin{Replay: func(ctx context.Context, values []types.Value) error {
+		var parameters, results []reflect.Value
+		for i, input := range inputs {
+			t, path := f.signature().In(i), ""
+			if attribute, ok := input.(*expr.Attribute); ok {
+				path = attribute.Name
+			}
+			decode, err := encoder.NewDecode(input.Type(), t, path, f.settings.TimeZone)
+			if err != nil {
+				return err
+			}
+			parameters = append(parameters, reflect.MakeSlice(reflect.SliceOf(t), 1, 1))
+			if err := decode(column.FromValues(input.Type(), values[i]), 0, parameters[i].UnsafePointer()); err != nil {
+				return err
+			}
+		}
+		for t := range f.signature().Outs() {
+			results = append(results, reflect.MakeSlice(reflect.SliceOf(t), 1, 1))
+		}
+		// One call is not worth a build.
+		asGiven := Func{name: f.name, given: f.given, known: f.known, settings: f.settings}
+		if err := asGiven.Map(ctx, 1, parameters, results); err != nil || len(results) == 0 {
+			return err
+		}
+		returned, _ := results[len(results)-1].Interface().([]error)
+		return Guard(f.name, func() error { return errors.Join(returned...) })
+	}}
+}
+
+// LiftCall gives the expression for a call of a UDF, which returns T or (T, error).
+// It is NULL, without failing, where an argument is NULL and its parameter cannot be nil.
+func (f *Func) LiftCall(args []expr.Expr) (expr.Expr, error) {
+	var required []expr.Expr
+	for i, arg := range args {
+		if expr.Volatile(arg) || expr.Any(arg, isOpaque) {
+			return nil, fmt.Errorf("its argument %s must be computed just once", expr.SQL(arg))
+		}
+		if arg.Nullable() && !encoder.HoldsNull(f.signature().In(i)) {
+			required = append(required, arg)
+		}
+	}
+	lifting, err := f.lift(args, f.encoding())
+	if err != nil {
+		return nil, err
+	}
+	if len(lifting.Results) > 1 {
+		lifting.Failures = append(lifting.Failures, expr.Failure{When: lifting.Results[1], Message: "The func of " + f.name + " returned an error."})
+	}
+	result, failures := nullIfAnyIs(required, lifting.Results[0]), unlessAnyIsNull(required, lifting.Failures)
+	if len(failures) == 0 && !slices.ContainsFunc(args, expr.MayFail) {
+		return result, nil
+	}
+	return &expr.Check{Failures: failures, Inputs: args, Value: result, Origin: f.origin(args)}, nil
+}
+
+func isOpaque(e expr.Expr) bool {
+	call, ok := e.(*expr.Call)
+	if ok {
+		_, ok = call.Function.(eval.Opaque)
+	}
+	return ok
+}
+
+func nullIfAnyIs(args []expr.Expr, e expr.Expr) expr.Expr {
+	var tests []expr.Expr
+	for _, arg := range args {
+		if !isNullWith(e, arg) {
+			tests = append(tests, &expr.IsNull{Child: arg, Negated: true})
+		}
+	}
+	if tests == nil {
+		return e
+	}
+	return &expr.CaseWhen{Branches: []expr.Branch{{When: expr.Conjunction(tests), Then: e}}}
+}
+
+// isNullWith reports whether e is sure to be NULL where part is.
+func isNullWith(e, part expr.Expr) bool {
+	follows := func(operand expr.Expr) bool { return isNullWith(operand, part) }
+	if expr.Equal(e, part) {
+		return true
+	}
+	switch e := e.(type) {
+	case *expr.And, *expr.Or:
+		return follows(e.Children()[0]) && follows(e.Children()[1])
+	}
+	return slices.ContainsFunc(expr.StrictOperands(e), follows)
+}
+
+func unlessAnyIsNull(args []expr.Expr, failures []expr.Failure) (kept []expr.Failure) {
+	for _, failure := range failures {
+		if literal, ok := failure.When.(*expr.Literal); ok && literal.Value != true {
+			continue
+		}
+		if test, ok := failure.When.(*expr.IsNull); ok && !test.Negated && expr.Index(args, test.Child) >= 0 {
+			continue
+		}
+		for _, arg := range args {
+			if !isNullWith(failure.When, arg) {
+				failure.When = &expr.And{Left: &expr.IsNull{Child: arg, Negated: true}, Right: failure.When}
+			}
+		}
+		kept = append(kept, failure)
+	}
+	return kept
+}
