@@ -49,6 +49,9 @@ func (f *Func) Version() uint64 {
 	return f.known.Version()
 }
 
+// Position says where the user wrote the func, or is empty.
+func (f *Func) Position() string { return f.known.Position }
+
 // Tier says how the func is called if it is not lifted, and why in no better way.
 func (f *Func) Tier() string {
 	switch {
@@ -85,10 +88,18 @@ func (f *Func) batch(ctx context.Context, run func(host.Native)) error {
 		oneAtATime.Lock()
 		defer oneAtATime.Unlock()
 	}
-	if err := Guard(f.name, func() error { run(best); return nil }); err != nil {
+	if err := Guard(f.name, func() error { f.enter(func() { run(best) }); return nil }); err != nil {
 		return err
 	}
 	return context.Cause(ctx)
+}
+
+func (f *Func) enter(run func()) {
+	if f.known.Enter == nil {
+		run()
+	} else {
+		f.known.Enter(run)
+	}
 }
 
 // Map sets results[r][i] to the func's results for parameters[p][i], for each i below rows.
