@@ -48,6 +48,8 @@ type Explanation struct {
 	// TimeZone is that of timestamp literals. Nil means UTC.
 	TimeZone *time.Location
 	Rewrites []optimizer.Rewrite
+	// Closures has a line on each Go func of the query.
+	Closures []string
 	Programs []Program
 	Stages   []Stage
 	Metrics  map[physical.Plan]OperatorMetrics
@@ -69,13 +71,22 @@ type Stage struct {
 // OperatorMetrics is what an operator did in one run.
 type OperatorMetrics struct {
 	// Rows is the number that it gave.
-	Rows  int64
-	Time  time.Duration
-	Notes []string
+	Rows int64
+	// Objects is the number of Go values that it made of columns, or got from its func.
+	Objects int64
+	Time    time.Duration
+	Notes   []string
 }
 
 // Explain describes a query. The text ends in a line break.
 func Explain(mode ExplainMode, e Explanation) string {
+	if len(e.Closures) == 0 {
+		return explainPlans(mode, e)
+	}
+	return explainPlans(mode, e) + "\n" + explainSection("Closures", strings.Join(e.Closures, "\n")+"\n")
+}
+
+func explainPlans(mode ExplainMode, e Explanation) string {
 	p := newPlanPrinter(e.TimeZone)
 	p.wholeStage = e.WholeStage
 	switch mode {

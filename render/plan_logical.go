@@ -103,6 +103,8 @@ func (p *planPrinter) resolvedLine(plan logical.Plan) string {
 		return operatorLine("Expand", p.projections(plan.Projections), p.columns(plan.Attributes))
 	case *logical.Generate:
 		return operatorLine("Generate", p.Text(plan.Generator), plan.Outer, p.columns(plan.Generated))
+	case *logical.ObjectOperator:
+		return p.objectLine(plan)
 	case *logical.Deduplicate:
 		return operatorLine("Deduplicate", p.list(plan.Keys))
 	case *logical.Join:
@@ -224,6 +226,8 @@ func (p *planPrinter) unresolvedLine(plan logical.Plan) (line string, shown []ex
 		}
 	case *logical.Having:
 		name, arguments, shown = "UnresolvedHaving", []any{p.Text(plan.Condition)}, []expr.Expr{plan.Condition}
+	case *logical.Apply:
+		name = plan.Func.String()
 	case *logical.With:
 		name = "CTE"
 	case *logical.LateralView:

@@ -30,7 +30,9 @@ func (p *planPrinter) physicalNode(op physical.Plan, pipelines map[physical.Plan
 	node := planNode{line: pipelineMarker(pipelines[op]) + p.physicalLine(op)}
 	if metrics, ran := p.metrics[op]; ran {
 		node.line += fmt.Sprintf("  [rows=%d, time=%s]", metrics.Rows, metrics.Time.Round(time.Microsecond))
-		node.details = metrics.Notes
+		if node.details = metrics.Notes; metrics.Objects > 0 {
+			node.details = append([]string{fmt.Sprintf("built %d objects", metrics.Objects)}, metrics.Notes...)
+		}
 	}
 	if descend != nil && !descend(op) {
 		return node
@@ -67,8 +69,12 @@ func operatorName(op physical.Plan) string {
 	case *physical.Aggregate:
 		if op.Sorted {
 			return "SortAggregate"
+		} else if op.HoldsObjects() {
+			return "ObjectHashAggregate"
 		}
 		return "HashAggregate"
+	case *physical.ObjectOperator:
+		return op.Operator.Kind.String()
 	case *physical.Join:
 		return op.Method.String()
 	case *physical.Limit:
@@ -103,6 +109,8 @@ func (p *planPrinter) physicalLine(op physical.Plan) string {
 		}
 		return fmt.Sprintf("%s(limit=%d,%s orderBy=[%s], output=[%s])", name, op.Count+op.Offset, offset,
 			abridged(p.Texts(expr.Exprs(op.Order)), ","), abridged(p.Texts(op.List), ","))
+	case *physical.ObjectOperator:
+		return p.objectLine(op.Operator)
 	case *physical.Sample:
 		return sampleLine(op.Lower, op.Upper, op.WithReplacement, op.Seed)
 	}

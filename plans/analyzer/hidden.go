@@ -18,6 +18,8 @@ func passesColumns(p logical.Plan) bool {
 	case *logical.Project, *logical.Filter, *logical.Sort, *logical.Limit, *logical.Window, *logical.Generate,
 		*logical.Repartition, *logical.Sample, *logical.Hint, *logical.Frame:
 		return true
+	case *logical.ObjectOperator:
+		return p.Kind == logical.TypedFilter
 	case *logical.Deduplicate:
 		return len(p.Keys) < len(p.Output())
 	}

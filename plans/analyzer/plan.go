@@ -105,6 +105,8 @@ func (b *binder) reshape(p logical.Plan) logical.Plan {
 		return b.unionByName(p)
 	case *logical.GroupedAggregate:
 		return b.groupedAggregate(p)
+	case *logical.Apply:
+		return b.applyFunc(p)
 	case *logical.Pivot:
 		return b.pivot(p)
 	case *logical.Unpivot:

@@ -87,6 +87,8 @@ func (e *Estimator) count(p logical.Plan) float64 {
 		return e.describeExpand(p, input)
 	case *logical.Generate:
 		return e.describeUnknown(p.Generated, input*rowsPerGenerator)
+	case *logical.ObjectOperator:
+		return e.describeUnknown(p.Attributes, input)
 	case *logical.Union:
 		return e.describeUnion(p, input)
 	case *logical.Join:

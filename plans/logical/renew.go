@@ -71,6 +71,8 @@ func (r *renewal) plan(p Plan) Plan {
 		return &Expand{Projections: p.Projections, Attributes: r.defineColumns(p.Attributes), Child: p.Child}
 	case *Generate:
 		return &Generate{Generator: p.Generator, Outer: p.Outer, Generated: r.defineColumns(p.Generated), Child: p.Child}
+	case *ObjectOperator:
+		return &ObjectOperator{Kind: p.Kind, Func: p.Func, Inputs: p.Inputs, Attributes: r.defineColumns(p.Attributes)}
 	case *Join:
 		renewed := *p
 		if p.Exists != nil {

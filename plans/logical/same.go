@@ -165,6 +165,8 @@ func (m *matcher) sameNode(a, other Plan) bool {
 	case *Repartition:
 		b := other.(*Repartition)
 		return a.Partitions == b.Partitions && a.Shuffle == b.Shuffle && a.ByID == b.ByID
+	case *ObjectOperator:
+		return a.sameOperator(other.(*ObjectOperator))
 	case *Project, *Filter, *Window, *Deduplicate, *Union:
 		return true
 	}

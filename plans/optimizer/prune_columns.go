@@ -39,7 +39,7 @@ func (r pruner) prune(p logical.Plan) logical.Plan {
 	case *logical.Project, *logical.Filter, *logical.Sample:
 		return logical.MapChildren(p, r.prune)
 	case *logical.Aggregate, *logical.Join, *logical.Sort, *logical.Window, *logical.Expand, *logical.Generate,
-		*logical.Limit, *logical.Repartition:
+		*logical.Limit, *logical.Repartition, *logical.ObjectOperator:
 		return logical.MapChildren(p, r.narrow)
 	}
 	return logical.MapChildren(p, func(child logical.Plan) logical.Plan {

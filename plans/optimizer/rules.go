@@ -30,6 +30,7 @@ type expressionRule struct {
 func normalization() batch {
 	return batch{rules: []rule{
 		{"RemoveMarkers", everywhere(removeMarkers), true},
+		{"EliminateSerialization", everywhere(eliminateSerialization), false},
 		{"PullOutGroupingKeys", everywhere(pullOutGroupingKeys), true},
 		{"ReplaceSetOperations", everywhere(replaceSetOperations), true},
 		{"ReplaceDeduplicate", everywhere(replaceDeduplicate), true},

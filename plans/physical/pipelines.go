@@ -45,7 +45,9 @@ func fuses(p Plan) bool {
 	case *Range, *Filter, *Project, *Expand, *Generate, *Sample, *Sort, *Join:
 		return true
 	case *Aggregate:
-		return !p.Sorted
+		return !p.Sorted && !p.HoldsObjects()
+	case *ObjectOperator:
+		return p.Operator.Kind <= logical.MapElements
 	case *Limit:
 		return p.Kind != CollectLimit
 	}

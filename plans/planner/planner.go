@@ -88,6 +88,8 @@ func (p *planner) plan(node logical.Plan) planned {
 		return p.repartition(node)
 	case *logical.Generate:
 		return p.generate(node, nil)
+	case *logical.ObjectOperator:
+		return p.objects(node)
 	case *logical.Expand:
 		return p.expand(node)
 	case *logical.Sample:

@@ -42,12 +42,13 @@ const (
 	Array
 	Map
 	Struct
+	Object
 )
 
 var kindNames = [...]string{
 	"void", "boolean", "tinyint", "smallint", "int", "bigint", "float", "double", "string", "binary",
 	"date", "timestamp", "timestamp_ntz", "interval", "decimal", "interval year to month",
-	"interval day to second", "array", "map", "struct",
+	"interval day to second", "array", "map", "struct", "object",
 }
 
 // Kind returns k.
@@ -68,7 +69,7 @@ func (k Kind) IsFloating() bool { return k == Float || k == Double }
 func (k Kind) IsNumeric() bool { return k.IsIntegral() || k.IsFloating() || k == Decimal }
 
 // IsNested reports whether values of k hold other values.
-func (k Kind) IsNested() bool { return k >= Array }
+func (k Kind) IsNested() bool { return k >= Array && k <= Struct }
 
 // MaxPrecision is the most digits that a decimal holds.
 const MaxPrecision = 38
@@ -167,6 +168,18 @@ func (t *StructType) SimpleString() string {
 	}
 	return "struct<" + strings.Join(fields, ",") + ">"
 }
+
+// ObjectType is a Go type, by name. Its values pass between a plan's object operators, and are in no DataFrame's column.
+type ObjectType string
+
+// Kind implements DataType.
+func (ObjectType) Kind() Kind { return Object }
+
+// SimpleString implements DataType.
+func (t ObjectType) SimpleString() string { return string(t) }
+
+// TypeName implements DataType.
+func (ObjectType) TypeName() string { return Object.String() }
 
 // Children lists the types directly inside t: the element, the key and value, or the fields.
 func Children(t DataType) []DataType {
