@@ -99,3 +99,8 @@ func (c RuntimeConfig) Unset(key string) {
 		c.config().Unset(key)
 	}
 }
+
+// Save returns a func that puts all settings back as they are now:
+//
+//	defer spark.Conf().Save()()
+func (c RuntimeConfig) Save() (restore func()) { return c.config().Save() }

@@ -113,6 +113,9 @@ type JobInfo = scheduler.JobInfo
 // StageInfo describes one stage of a job.
 type StageInfo = scheduler.StageInfo
 
+// TaskInfo describes one run of a task.
+type TaskInfo = scheduler.TaskInfo
+
 // ExecutorInfo describes one executor.
 type ExecutorInfo = scheduler.ExecutorInfo
 

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"gospark/engine/host"
+	"gospark/engine/internal/backend"
 	"gospark/render"
 )
 
@@ -50,9 +51,17 @@ func (df DataFrame) firstRows(action string, n int) render.Table {
 
 // MIMEBundle gives the first rows as text and as HTML. It is how a cell displays a DataFrame.
 func (df DataFrame) MIMEBundle() host.Bundle {
-	settings := df.SparkSession().settings()
+	session := df.SparkSession()
+	settings, screen := session.settings(), session.screen()
 	table := df.firstRows("display", settings.DisplayRows)
-	return host.Bundle{"text/plain": table.Text(settings.DisplayWidth), "text/html": table.HTML()}
+	bundle := host.Bundle{"text/plain": table.Text(settings.DisplayWidth), "text/html": table.Grid(0).HTML()}
+	if screen.Columns > 0 {
+		if _, chosen := session.config.Changed()["spark.sql.repl.eagerEval.truncate"]; !chosen {
+			settings.DisplayWidth = 0
+		}
+		bundle["text/plain"] = table.Grid(settings.DisplayWidth).Boxed(screen)
+	}
+	return bundle
 }
 
 // PrintSchema prints the columns and their types as a tree, down to the depth given or to its leaves.
@@ -63,20 +72,41 @@ func (df DataFrame) PrintSchema(depth ...int) {
 // Explain prints the plan. Explain(true) adds the logical plans. The modes are Spark's "simple",
 // "extended", "formatted", "cost" and "codegen", and "stages" (the scheduler's stages), "rules"
 // (each rewrite of the optimizer) and "analyze" (runs the query, and gives rows and time per operator).
+// A notebook also gets the stages as a picture.
 func (df DataFrame) Explain(mode ...any) {
-	df.SparkSession().output().Text(df.ExplainString(mode...) + "\n")
+	session := df.SparkSession()
+	illustrator, draws := df.engine().(backend.Illustrator)
+	if !draws || !session.screen().Pictures {
+		session.showPlan(df.ExplainString(mode...), "")
+		return
+	}
+	text, picture, err := illustrator.Illustrate(df.context(), df.plan(), explainMode(mode))
+	check(err)
+	session.showPlan(text, picture)
+}
+
+func (s *SparkSession) screen() render.Screen { return host.ScreenOf(s.output()) }
+
+// showPlan prints a plan, and then displays its picture if it has one.
+func (s *SparkSession) showPlan(text, picture string) {
+	s.output().Text(render.PaintPlan(text, s.screen()) + "\n")
+	if picture != "" {
+		s.output().Display(host.Bundle{"text/plain": "", "image/svg+xml": picture})
+	}
 }
 
 // ExplainString returns the text that Explain prints.
 func (df DataFrame) ExplainString(mode ...any) string {
-	var name string
-	switch mode := optional("Explain", mode, nil); mode {
+	return must(df.engine().Explain(df.context(), df.plan(), explainMode(mode)))
+}
+
+func explainMode(arguments []any) string {
+	switch mode := optional("Explain", arguments, nil); mode {
 	case nil, false:
-		name = "simple"
+		return "simple"
 	case true:
-		name = "extended"
+		return "extended"
 	default:
-		name = argument[string]("Explain", mode)
+		return argument[string]("Explain", mode)
 	}
-	return must(df.engine().Explain(df.context(), df.plan(), name))
 }

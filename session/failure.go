@@ -9,6 +9,7 @@ import (
 
 	"gospark/engine"
 	"gospark/interp"
+	"gospark/render"
 )
 
 // Names of failures that more than one place needs.
@@ -143,5 +144,5 @@ func excerpt(at interp.Location) (text string, caret int) {
 		before = "…" + strings.ToValidUTF8(before[len(before)-shownLineBytes/2:], "")
 	}
 	before = strings.ReplaceAll(before, "\t", " ")
-	return before + shorten(after, shownLineBytes), TextWidth(before)
+	return before + shorten(after, shownLineBytes), render.TextWidth(before)
 }

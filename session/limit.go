@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+
+	"gospark/render"
 )
 
 const (
@@ -44,7 +46,7 @@ func (l *Limited) Write(stream Stream, text string) {
 			l.Frontend.Write(stream, text[:room])
 			text = text[room:]
 		}
-		l.Frontend.Write(Stderr, fmt.Sprintf("\n[This cell has reached a notebook's limit of %s of output. It runs on; write long output to a file.]\n", formatBytes(NotebookOutputLimit)))
+		l.Frontend.Write(Stderr, fmt.Sprintf("\n[This cell has reached a notebook's limit of %s of output. It runs on; write long output to a file.]\n", render.Bytes(NotebookOutputLimit)))
 	}
 	l.dropped += len(text)
 	l.tail = append(l.tail, text[max(len(text)-tailBytes, 0):]...)
@@ -64,7 +66,7 @@ func (l *Limited) Finish() {
 	if _, lines, _ := strings.Cut(tail, "\n"); lines != "" && len(tail) < l.dropped {
 		tail = lines
 	}
-	l.Frontend.Write(Stderr, fmt.Sprintf("[%s left out. The output ends:]\n", formatBytes(int64(l.dropped-len(tail)))))
+	l.Frontend.Write(Stderr, fmt.Sprintf("[%s left out. The output ends:]\n", render.Bytes(int64(l.dropped-len(tail)))))
 	l.Frontend.Write(l.stream, tail)
 	l.tail = nil
 }

@@ -23,15 +23,18 @@ func magics() []magic {
 	return []magic{
 		{"!", "COMMAND", "Run a shell command", (*Session).runShell},
 		{"%%sql", "[NAME]", "Run the rest of the cell as SQL; with NAME, keep the result in that variable", (*Session).runSQLCell},
+		{"%%init_spark", "", "Start Spark afresh with the launcher. lines below, such as launcher.num_executors = 4", (*Session).initSpark},
 		{"%time", "STATEMENT", "Run a statement and report its time", (*Session).timeOnce},
 		{"%%time", "", "Run the rest of the cell and report its time", (*Session).timeOnce},
 		{"%timeit", "STATEMENT", "Run a statement many times and report its mean time", (*Session).timeRepeatedly},
 		{"%%timeit", "", "Run the rest of the cell many times and report its mean time", (*Session).timeRepeatedly},
 		{"%vars", "", "List the variables", (*Session).listVariables},
-		{"%jobs", "", "List recent jobs and their stages", (*Session).listJobs},
+		{"%jobs", "[ID | last]", "List recent jobs and their stages, or one job's tasks", (*Session).listJobs},
 		{"%executors", "", "List the executors", (*Session).listExecutors},
 		{"%storage", "", "List what is cached", (*Session).listStorage},
 		{"%run", "FILE [ARGUMENTS]", "Run a .gos, .sql or .ipynb file in this session, or a .go program", (*Session).runFile},
+		{"%check", "EXERCISE", "Check your answer to an exercise of the lessons, such as 2.1", (*Session).checkExercise},
+		{"%solution", "EXERCISE", "Show the solution of an exercise", (*Session).showSolution},
 		{"%reset", "", "Forget all variables, functions and types, and empty the cache", (*Session).reset},
 		{"%help", "[NAME]", "Show this list, or the signature and documentation of a Go name", (*Session).help},
 	}
@@ -67,8 +70,6 @@ func unknownMagic(word string) string {
 	switch word {
 	case "%get":
 		return "%get is not supported: cells can import only the standard library"
-	case "%%init_spark":
-		return "%%init_spark is not supported: change settings with spark.Conf().Set(key, value)"
 	}
 	for _, m := range magics() {
 		if m.word != "!" && strings.EqualFold(strings.TrimLeft(m.word, "%"), strings.TrimLeft(word, "%")) {
@@ -92,8 +93,10 @@ func (c call) lastLine() interp.Location {
 	return c.location(0)
 }
 
-func (c call) failure(name, message string) *Failure {
-	return &Failure{Name: name, Message: message, Trace: []interp.Location{c.location(0)}}
+func (c call) failure(name, message string) *Failure { return c.failureAt(0, name, message) }
+
+func (c call) failureAt(line int, name, message string) *Failure {
+	return &Failure{Name: name, Message: message, Trace: []interp.Location{c.location(line)}}
 }
 
 func (c call) misuse() *Failure { return c.failure(usageError, "usage: "+c.magic.usage()) }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gospark/render"
 )
 
 // notebook is an .ipynb file. What we don't use stays as it was read.
@@ -28,6 +30,13 @@ type notebookCell struct {
 	Metadata       json.RawMessage `json:"metadata"`
 	Outputs        []object        `json:"outputs,omitzero"`
 	Source         json.RawMessage `json:"source"`
+}
+
+// text reads the source, which is a string or a list of lines.
+func (c *notebookCell) text() (source string, ok bool) {
+	lines := []string{""}
+	ok = json.Unmarshal(c.Source, &lines[0]) == nil || json.Unmarshal(c.Source, &lines) == nil
+	return strings.Join(lines, ""), ok
 }
 
 type object = map[string]any
@@ -51,13 +60,13 @@ func (s *Script) readNotebook(text string) error {
 		if record.Type != "code" {
 			continue
 		}
-		lines := []string{""}
-		if json.Unmarshal(record.Source, &lines[0]) != nil && json.Unmarshal(record.Source, &lines) != nil {
+		source, ok := record.text()
+		if !ok {
 			return fmt.Errorf("%s is not a notebook: cell %d has no source text", s.Path, i+1)
 		}
 		var metadata struct{ Tags []string }
 		_ = json.Unmarshal(record.Metadata, &metadata)
-		cell := Cell{Name: fmt.Sprintf("%s[%d]", s.Path, len(s.Cells)+1), Source: strings.Join(lines, "")}
+		cell := Cell{Name: fmt.Sprintf("%s[%d]", s.Path, len(s.Cells)+1), Source: source}
 		s.Cells = append(s.Cells, &ScriptCell{Cell: cell, tags: metadata.Tags, record: record})
 	}
 	return nil
@@ -168,7 +177,9 @@ func (r *recorder) Display(bundle Bundle) {
 	}
 }
 
-func (r *recorder) Progress(bars string) { r.console.Progress(bars) }
+func (r *recorder) Progress(bars Bundle) { r.console.Progress(bars) }
+
+func (r *recorder) Screen() render.Screen { return render.Screen{Pictures: true} }
 
 func (r *recorder) ReadLine(ctx context.Context) (string, error) { return r.console.ReadLine(ctx) }
 

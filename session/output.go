@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"gospark/engine/host"
+	"gospark/render"
 )
 
 // Stream names standard output or standard error, as Jupyter does.
@@ -26,8 +28,9 @@ type Bundle = host.Bundle
 type Frontend interface {
 	Write(stream Stream, text string)
 	Display(bundle Bundle)
-	// Progress replaces the progress bars with these lines; empty text removes them.
-	Progress(bars string)
+	// Progress replaces the progress bars; nil removes them.
+	Progress(bars Bundle)
+	Screen() render.Screen
 	// ReadLine asks for a line for a cell that reads standard input, and may be
 	// called while events arrive. Any error is the end of the input.
 	ReadLine(ctx context.Context) (string, error)
@@ -41,6 +44,7 @@ type output struct {
 	ctx      context.Context // the running cell's, or nil
 	capture  *capture        // nil when cells write to the process's own files
 	progress progress
+	muted    atomic.Bool // notices are dropped
 }
 
 // emit sends an event after everything that was written before it.
@@ -78,6 +82,9 @@ func (o *output) Text(text string) { o.write(Stdout, text) }
 
 // Notice does not need a front end, since settings give notices before the first cell.
 func (o *output) Notice(text string) {
+	if o.muted.Load() {
+		return
+	}
 	o.mu.Lock()
 	early := o.front == nil
 	o.mu.Unlock()
@@ -89,6 +96,23 @@ func (o *output) Notice(text string) {
 }
 
 func (o *output) Display(bundle Bundle) { o.emit(func(front Frontend) { front.Display(bundle) }) }
+
+func (o *output) withoutNotices(work func()) {
+	o.muted.Store(true)
+	defer o.muted.Store(false)
+	work()
+}
+
+func (o *output) Screen() render.Screen {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.front == nil {
+		return render.Screen{}
+	}
+	return o.front.Screen()
+}
+
+func (o *output) Present(value any) Bundle { return bundleOf([]any{value}) }
 
 func (o *output) Context() context.Context {
 	o.mu.Lock()

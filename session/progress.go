@@ -1,19 +1,17 @@
 package session
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"gospark/engine/host"
+	"gospark/render"
 )
 
 const (
 	// progressDelay spares quick jobs a flicker.
 	progressDelay    = 500 * time.Millisecond
 	progressInterval = 100 * time.Millisecond
-	barWidth         = 30
 	maxBars          = 8
 )
 
@@ -21,7 +19,7 @@ const (
 type progress struct {
 	started map[int]time.Time // by job
 	running []host.StageProgress
-	shown   string
+	shown   []render.Bar
 	timer   *time.Timer
 }
 
@@ -66,29 +64,28 @@ func (p *progress) update(stage host.StageProgress, now time.Time) {
 	}
 }
 
-func (p *progress) bars(now time.Time) string {
-	var lines []string
+func (p *progress) bars(now time.Time) (bars []render.Bar) {
 	for _, s := range p.running {
-		elapsed := now.Sub(p.started[s.Job])
-		if elapsed < progressDelay || len(lines) == maxBars {
-			continue
+		if elapsed := now.Sub(p.started[s.Job]); elapsed >= progressDelay && len(bars) < maxBars {
+			bars = append(bars, render.Bar{Job: s.Job, Stage: s.Stage, Done: s.Completed, Tasks: s.Tasks, Elapsed: elapsed.Round(time.Second)})
 		}
-		filled := min(barWidth*s.Completed/max(s.Tasks, 1), barWidth)
-		lines = append(lines, fmt.Sprintf("Job %d, stage %d [%-*s] %d/%d tasks, %s",
-			s.Job, s.Stage, barWidth, strings.Repeat("=", filled), s.Completed, s.Tasks, elapsed.Round(time.Second)))
 	}
-	return strings.Join(lines, "\n")
+	return bars
 }
 
-func (p *progress) show(front Frontend, bars string) {
-	if bars != p.shown {
-		p.shown = bars
-		front.Progress(bars)
+func (p *progress) show(front Frontend, bars []render.Bar) {
+	if slices.Equal(bars, p.shown) {
+		return
 	}
+	if p.shown = bars; len(bars) == 0 {
+		front.Progress(nil)
+		return
+	}
+	front.Progress(Bundle{"text/plain": render.BarsText(bars, front.Screen()), "text/html": render.BarsHTML(bars)})
 }
 
 func (p *progress) reset(front Frontend) {
-	p.show(front, "")
+	p.show(front, nil)
 	if p.timer != nil {
 		p.timer.Stop()
 	}

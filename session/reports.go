@@ -4,9 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"gospark/engine"
+	"gospark/render"
 )
 
 const (
@@ -26,7 +32,7 @@ func (s *Session) listVariables(ctx context.Context, _ call) (Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	return report(rows, "There are no variables.", "Name", "Type", "Value"), nil
+	return s.report(rows, "There are no variables.", 1, "Name", "Type", "Value"), nil
 }
 
 func summarize(value any) string {
@@ -45,42 +51,110 @@ func summarize(value any) string {
 }
 
 // listJobs is %jobs.
-func (s *Session) listJobs(context.Context, call) (Bundle, error) {
-	var rows [][]any
+func (s *Session) listJobs(_ context.Context, c call) (Bundle, error) {
 	jobs := s.spark.Jobs()
+	if c.argument != "" {
+		return s.listTasks(c, jobs)
+	}
+	var rows [][]any
 	for _, job := range jobs[max(len(jobs)-shownJobs, 0):] {
-		rows = append(rows, []any{job.ID, "", fmt.Sprintf("%s (%s)", job.Action, job.Status), formatDuration(job.Duration), "", "", "", ""})
+		rows = append(rows, []any{job.ID, "", fmt.Sprintf("%s (%s)", job.Action, job.Status), job.Duration})
 		for _, stage := range job.Stages {
-			rows = append(rows, []any{
-				"", stage.ID, shorten(stage.Name, summaryBytes), formatDuration(stage.Duration),
-				stage.Tasks, stage.InputRows, stage.CachedRows, formatBytes(stage.ShuffleBytes),
-			})
+			name := shorten(stage.Name, summaryBytes)
+			if stage.Skipped {
+				name = "(skipped) " + name
+			} else if stage.Retries > 0 {
+				name = fmt.Sprintf("(%d retried) %s", stage.Retries, name)
+			}
+			rows = append(rows, []any{"", stage.ID, name, stage.Duration, stage.Tasks, localities(stage),
+				stage.InputRows, stage.CachedRows, size(stage.ShuffleBytes), size(stage.SpilledBytes)})
 		}
 	}
-	return report(rows, "No job has run.", "Job", "Stage", "What", "Time", "Tasks", "Rows read", "From cache", "Shuffled"), nil
+	return s.report(rows, "No job has run.", 2, "Job", "Stage", "What", "Time", "Tasks", "Locality", "Rows read", "From cache", "Shuffled", "Spilled"), nil
+}
+
+func localities(stage engine.StageInfo) string {
+	var counts []string
+	for _, level := range slices.Sorted(maps.Keys(stage.Localities)) {
+		counts = append(counts, fmt.Sprint(stage.Localities[level], " ", level))
+	}
+	return strings.Join(counts, ", ")
+}
+
+func (s *Session) listTasks(c call, jobs []engine.JobInfo) (Bundle, error) {
+	i := slices.IndexFunc(jobs, func(job engine.JobInfo) bool { return strconv.Itoa(job.ID) == c.argument })
+	if c.argument == "last" {
+		i = len(jobs) - 1
+	}
+	if i < 0 {
+		return nil, c.failure(usageError, fmt.Sprintf("there is no job %s; %%jobs lists them", c.argument))
+	}
+	var rows [][]any
+	for _, stage := range jobs[i].Stages {
+		slices.SortStableFunc(stage.Attempts, func(a, b engine.TaskInfo) int { return a.Index - b.Index })
+		for _, t := range stage.Attempts {
+			rows = append(rows, []any{stage.ID, t.Index, t.Executor, t.Locality, t.Status, t.Duration,
+				t.InputRows, t.CachedRows, size(t.ShuffleBytes), size(t.SpilledBytes)})
+		}
+	}
+	return s.report(rows, "The job ran no task.", 2, "Stage", "Task", "Executor", "Locality", "Status", "Time", "Rows read", "From cache", "Shuffled", "Spilled"), nil
 }
 
 // listExecutors is %executors.
 func (s *Session) listExecutors(context.Context, call) (Bundle, error) {
 	var rows [][]any
 	for _, e := range s.spark.Executors() {
-		rows = append(rows, []any{e.ID, e.Cores, e.CompletedTasks, e.CachedBlocks, formatBytes(e.CachedBytes)})
+		rows = append(rows, []any{e.ID, e.Host, e.Cores, e.CompletedTasks, size(e.OffHeapBytes), size(e.PeakOffHeapBytes),
+			e.CachedBlocks, size(e.CachedBytes), e.ShuffleBlocks, size(e.ShuffleBytes), size(e.DiskBytes)})
 	}
-	return report(rows, "No executor is running.", "Executor", "Cores", "Tasks done", "Cached blocks", "Cached off-heap"), nil
+	return s.report(rows, "No executor is running.", 1, "Executor", "Host", "Cores", "Tasks done", "Off-heap", "Peak",
+		"Cached blocks", "Cached", "Shuffle blocks", "Shuffle", "On disk"), nil
 }
 
 // listStorage is %storage.
 func (s *Session) listStorage(context.Context, call) (Bundle, error) {
 	var rows [][]any
 	for _, c := range s.spark.Storage() {
-		rows = append(rows, []any{cmp.Or(c.Name, "-"), shorten(strings.Join(c.Columns, ", "), summaryBytes), c.Partitions, c.Rows, formatBytes(c.Bytes)})
+		rows = append(rows, []any{cmp.Or(c.Name, "-"), shorten(strings.Join(c.Columns, ", "), summaryBytes), c.Partitions, c.Rows, size(c.Bytes)})
 	}
-	return report(rows, "Nothing is cached.", "Name", "Columns", "Partitions", "Rows", "Off-heap"), nil
+	return s.report(rows, "Nothing is cached.", 1, "Name", "Columns", "Partitions", "Rows", "Off-heap"), nil
 }
 
-func report(rows [][]any, ifEmpty string, header ...any) Bundle {
+// size is a number of bytes in a report.
+type size int64
+
+// report lays rows out under a header, of which the first names are keys. A row may be short.
+func (s *Session) report(rows [][]any, ifEmpty string, keys int, header ...string) Bundle {
 	if len(rows) == 0 {
 		return plain(ifEmpty)
 	}
-	return plain(columns(append([][]any{header}, rows...)))
+	grid := render.Grid{Columns: make([]render.GridColumn, len(header))}
+	for i, name := range header {
+		grid.Columns[i].Name = name
+	}
+	for _, row := range rows {
+		cells := make([]render.GridCell, len(header))
+		for i, value := range row {
+			text, numeric := reportText(value)
+			cells[i].Text, grid.Columns[i].Numeric = text, numeric || grid.Columns[i].Numeric
+		}
+		grid.Rows = append(grid.Rows, cells)
+	}
+	bundle := Bundle{"text/plain": grid.Plain(), "text/html": grid.HTML()}
+	if screen := s.out.Screen(); screen.Columns > 0 {
+		bundle["text/plain"] = grid.BoxedWhole(screen, keys)
+	}
+	return bundle
+}
+
+func reportText(value any) (text string, numeric bool) {
+	switch value := value.(type) {
+	case size:
+		return render.Bytes(int64(value)), true
+	case time.Duration:
+		return render.Duration(value), true
+	case int, int64:
+		return fmt.Sprint(value), true
+	}
+	return strings.Join(strings.Fields(fmt.Sprint(value)), " "), false
 }

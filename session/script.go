@@ -23,7 +23,8 @@ type Script struct {
 // ScriptCell is a cell of a Script.
 type ScriptCell struct {
 	Cell
-	tags []string
+	title string // what follows `// %%`
+	tags  []string
 	// record is the cell in a notebook; nil until there is one.
 	record *notebookCell
 }
@@ -77,7 +78,7 @@ func (s *Script) splitCells(text string) {
 		if source == "" {
 			return
 		}
-		cell := &ScriptCell{Cell: Cell{Name: s.Path, Source: source, FirstLine: start + 1}}
+		cell := &ScriptCell{Cell: Cell{Name: s.Path, Source: source, FirstLine: start + 1}, title: title}
 		if title == parametersTag || strings.Contains(title, `"`+parametersTag+`"`) {
 			cell.tags = []string{parametersTag}
 		}

@@ -1,6 +1,6 @@
 // Package session is the core behind the kernel and the terminal: a cell goes
 // in and events come out. It owns the magics, scripts, history and the one
-// SparkSession, and may import interp, engine, render and plans.
+// SparkSession, and may import interp, engine, render, plans and notebooks.
 package session
 
 import (

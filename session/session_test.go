@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"golang.org/x/tools/txtar"
+
+	"gospark/render"
 )
 
 // screen writes events down as a terminal would show them.
@@ -21,7 +23,8 @@ func (s *screen) Write(_ Stream, text string) { s.text.WriteString(text) }
 func (s *screen) Display(bundle Bundle) {
 	s.text.WriteString(strings.TrimSuffix(bundle["text/plain"], "\n") + "\n")
 }
-func (s *screen) Progress(string)                          {}
+func (s *screen) Screen() render.Screen                    { return render.Screen{} }
+func (s *screen) Progress(Bundle)                          {}
 func (s *screen) ReadLine(context.Context) (string, error) { return "", io.EOF }
 
 func newSession(t *testing.T) *Session {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gospark/interp"
+	"gospark/render"
 )
 
 const (
@@ -27,7 +28,7 @@ func (s *Session) timeOnce(ctx context.Context, c call) (Bundle, error) {
 	wall, cpu := time.Now(), cpuTime()
 	result, err := s.runGo(ctx, c)
 	if err == nil {
-		s.out.Text(fmt.Sprintf("Wall time %s, CPU time %s\n", formatDuration(time.Since(wall)), formatDuration(cpuTime()-cpu)))
+		s.out.Text(fmt.Sprintf("Wall time %s, CPU time %s\n", render.Duration(time.Since(wall)), render.Duration(cpuTime()-cpu)))
 	}
 	return result, err
 }
@@ -122,14 +123,5 @@ func (t *loopTimer) report() string {
 		variance += (sample - mean) * (sample - mean) / runs
 	}
 	return fmt.Sprintf("%s ± %s per loop (mean and standard deviation; runs: %d, loops in each: %d)\n",
-		formatDuration(time.Duration(mean)), formatDuration(time.Duration(math.Sqrt(variance))), len(t.perLoop), t.loops)
-}
-
-// formatDuration keeps three digits.
-func formatDuration(d time.Duration) string {
-	unit := time.Duration(1)
-	for d/unit >= 1000 && unit < time.Second {
-		unit *= 10
-	}
-	return d.Round(unit).String()
+		render.Duration(time.Duration(mean)), render.Duration(time.Duration(math.Sqrt(variance))), len(t.perLoop), t.loops)
 }

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"fmt"
+	"image"
 	"reflect"
 	"slices"
 	"strings"
@@ -34,11 +35,23 @@ func bundleOf(values []any) Bundle {
 	if rich, ok := values[0].(host.Displayer); ok && len(values) == 1 && !isNilPointer(rich) {
 		return rich.MIMEBundle()
 	}
+	if picture, ok := values[0].(image.Image); ok && len(values) == 1 && !isNilPointer(picture) && !picture.Bounds().Empty() && !isUniform(picture) {
+		return engine.Image(picture).MIMEBundle()
+	}
 	texts := make([]string, len(values))
 	for i, value := range values {
 		texts[i] = formatValue(reflect.ValueOf(value))
 	}
 	return plain(shorten(strings.Join(texts, " "), shownBytes))
+}
+
+// isUniform reports whether an image is a plain colour or an image.Rectangle, which are better read than seen.
+func isUniform(picture image.Image) bool {
+	switch picture.(type) {
+	case *image.Uniform, image.Rectangle:
+		return true
+	}
+	return false
 }
 
 func plain(text string) Bundle { return Bundle{"text/plain": text} }
@@ -96,15 +109,4 @@ func shorten(text string, bytes int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:bytes], "") + "…"
-}
-
-func formatBytes(n int64) string {
-	if n < 1024 {
-		return fmt.Sprintf("%d B", n)
-	}
-	size, units := float64(n)/1024, "KMGTPE"
-	for size >= 1024 {
-		size, units = size/1024, units[1:]
-	}
-	return fmt.Sprintf("%.1f %ciB", size, units[0])
 }

@@ -1,9 +1,13 @@
 // Package host declares what the engine asks of the program that embeds it.
 // It is how the engine calls upward without importing interp or session, and
-// it tells both sides how much memory there is. It may import plans.
+// it tells both sides how much memory there is. It may import render and plans.
 package host
 
-import "context"
+import (
+	"context"
+
+	"gospark/render"
+)
 
 // Host is the embedding program: the session for cells, a plain default for
 // compiled programs.
@@ -21,6 +25,21 @@ type Sink interface {
 	Notice(text string)
 	Display(bundle Bundle)
 	Progress(stage StageProgress)
+}
+
+// Presenter is a Sink that a person watches.
+type Presenter interface {
+	Screen() render.Screen
+	// Present gives the forms of any value, as when it is a cell's last.
+	Present(value any) Bundle
+}
+
+// ScreenOf says what a sink can show.
+func ScreenOf(sink Sink) render.Screen {
+	if presenter, ok := sink.(Presenter); ok {
+		return presenter.Screen()
+	}
+	return render.Screen{}
 }
 
 // Bundle holds one value in several forms, by MIME type. It always has "text/plain".

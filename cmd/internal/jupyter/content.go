@@ -1,6 +1,10 @@
 package jupyter
 
-import "unicode/utf8"
+import (
+	"unicode/utf8"
+
+	"gospark/render"
+)
 
 // The contents below are those that both the kernel and our client use.
 
@@ -15,6 +19,8 @@ type ExecuteRequest struct {
 	UserExpressions map[string]string `json:"user_expressions"`
 	AllowStdin      bool              `json:"allow_stdin"`
 	StopOnError     bool              `json:"stop_on_error"`
+	// Terminal is our own addition, by which gospark attach has tables and charts fitted to it.
+	Terminal *render.Screen `json:"gospark_terminal,omitempty"`
 }
 
 // Error is the content of error, and part of any reply whose status is "error".

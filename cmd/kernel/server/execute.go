@@ -31,7 +31,7 @@ func (k *kernel) execute(r *request) (any, error) {
 		k.count++
 		cell.Name = fmt.Sprintf("In[%d]", k.count)
 	}
-	out := &cellOutput{kernel: k, request: r, silent: content.Silent, allowStdin: content.AllowStdin}
+	out := &cellOutput{kernel: k, request: r, silent: content.Silent, allowStdin: content.AllowStdin, terminal: content.Terminal}
 	out.publish("execute_input", jupyter.Object{"code": content.Code, "execution_count": k.count})
 	result, failure := k.run(ctx, cell, out)
 	if stored {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gospark/cmd/internal/jupyter"
+	"gospark/render"
 	"gospark/session"
 )
 
@@ -24,6 +25,8 @@ type cellOutput struct {
 	request    *request
 	silent     bool
 	allowStdin bool
+	// terminal is set when the client is one, and not a notebook.
+	terminal *render.Screen
 
 	mu          sync.Mutex
 	stream      session.Stream
@@ -73,13 +76,17 @@ func (o *cellOutput) Display(bundle session.Bundle) {
 	o.publish("display_data", displayOf(bundle))
 }
 
-// Progress keeps one display up to date, and in the end empties it.
-func (o *cellOutput) Progress(bars string) {
-	o.flush()
-	display := displayOf(nil)
-	if bars != "" {
-		display.Data["text/plain"] = bars
+func (o *cellOutput) Screen() render.Screen {
+	if o.terminal != nil {
+		return *o.terminal
 	}
+	return render.Screen{Pictures: true}
+}
+
+// Progress keeps one display up to date, and in the end empties it.
+func (o *cellOutput) Progress(bars session.Bundle) {
+	o.flush()
+	display := displayOf(bars)
 	display.Transient.DisplayID = jupyter.ProgressDisplay + o.request.ID
 	if o.hasProgress {
 		o.publish("update_display_data", display)

@@ -170,7 +170,7 @@ func (k *Kernel) Execute(ctx context.Context, cell session.Cell, front session.F
 	asking, stopAsking := context.WithCancel(ctx)
 	defer stopAsking()
 	x := &exchange{ctx: asking, front: front, started: make(chan struct{}), idle: make(chan struct{})}
-	k.send(&k.cell, x, jupyter.Shell, "execute_request", jupyter.ExecuteRequest{Code: cell.Source, StoreHistory: true, AllowStdin: true})
+	k.send(&k.cell, x, jupyter.Shell, "execute_request", jupyter.ExecuteRequest{Code: cell.Source, StoreHistory: true, AllowStdin: true, Terminal: new(front.Screen())})
 	interrupt := func() {
 		k.client.Send(jupyter.Control, "interrupt_request", nil, jupyter.InterruptRequest{Only: x.id})
 	}

@@ -55,7 +55,7 @@ func (k *Kernel) event(x *exchange, message *jupyter.Message) {
 		x.result = session.Bundle{"text/plain": text}
 	case "display_data", "update_display_data":
 		if strings.HasPrefix(content.Transient.DisplayID, jupyter.ProgressDisplay) {
-			x.front.Progress(text)
+			x.front.Progress(session.Bundle{"text/plain": text})
 		} else {
 			x.front.Display(session.Bundle{"text/plain": text})
 		}

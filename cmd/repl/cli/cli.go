@@ -62,6 +62,8 @@ func (o *options) run() error {
 	// A second signal kills us, should the first not be heeded.
 	context.AfterFunc(ctx, stop)
 	switch {
+	case o.command == "learn":
+		return o.learn(ctx, interactive)
 	case interactive:
 		return o.interact(ctx)
 	case o.command == "run":

@@ -15,6 +15,7 @@ const usage = `Usage:
   gospark run FILE [ARGS]   Run a .go program, a .gos cell script, a .sql file or an .ipynb notebook
   gospark attach [FILE]     Open the REPL on a running kernel's session, given its connection file
                             or as the only one; with -e, run one cell there
+  gospark learn [LESSON]    List the lessons, or go through one with its exercises
 
 Options:
   --conf KEY=VALUE          Set a Spark setting (repeatable)
@@ -95,7 +96,11 @@ func (o *options) validate() error {
 		if o.conf != nil {
 			return errors.New("attach does not take --conf; use spark.Conf().Set(key, value) in a cell")
 		}
-	case "learn", "export":
+	case "learn":
+		if len(o.operands) > 1 || o.code != nil {
+			return errors.New("learn takes one lesson")
+		}
+	case "export":
 		return fmt.Errorf("the command %s is not supported", o.command)
 	default:
 		if filepath.Ext(o.command) != "" {

@@ -1,5 +1,5 @@
 // Package terminal shows a session's events as text, and reads cells with a
-// multi-line editor. It may import session.
+// multi-line editor. It may import session and render.
 package terminal
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"gospark/render"
 	"gospark/session"
 )
 
@@ -86,8 +87,21 @@ func (c *Console) writeLines(stream session.Stream, text string) {
 	c.Write(stream, strings.TrimSuffix(text, "\n")+"\n")
 }
 
-// Display prints a value's plain form.
-func (c *Console) Display(bundle session.Bundle) { c.writeLines(session.Stdout, bundle["text/plain"]) }
+// Display prints a value's plain form. The picture beside a plan's text has none.
+func (c *Console) Display(bundle session.Bundle) {
+	if text := bundle["text/plain"]; text != "" || bundle["image/svg+xml"] == "" {
+		c.writeLines(session.Stdout, text)
+	}
+}
+
+// Screen describes standard output.
+func (c *Console) Screen() render.Screen {
+	if !c.onScreen[session.Stdout] {
+		return render.Screen{}
+	}
+	width, _ := size(c.stdout)
+	return render.Screen{Columns: width, Colour: c.coloured(session.Stdout)}
+}
 
 // Fail prints a failure.
 func (c *Console) Fail(failure *session.Failure) {
@@ -95,17 +109,17 @@ func (c *Console) Fail(failure *session.Failure) {
 }
 
 // Progress draws bars, but only on a terminal, from which they can be erased.
-func (c *Console) Progress(bars string) {
+func (c *Console) Progress(bars session.Bundle) {
 	if !c.onScreen[session.Stderr] {
 		return
 	}
 	next := overlay{screen: c.stderr}
 	width, _ := size(c.stderr)
-	for line := range strings.Lines(bars) {
+	for line := range strings.Lines(bars["text/plain"]) {
 		line = strings.TrimSuffix(line, "\n")
 		next.rows = append(next.rows, line[:min(len(line), width-1)])
 	}
-	if bars != "" {
+	if len(next.rows) > 0 {
 		next.rows = append(next.rows, "")
 		next.cursorRow = len(next.rows) - 1
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chzyer/readline"
 
+	"gospark/render"
 	"gospark/session"
 )
 
@@ -61,7 +62,7 @@ func TestAnyKeysFitAnyScreen(t *testing.T) {
 			shown := (&layout{prompt: "In[1]: ", width: width, height: height, coloured: true}).editing(e)
 			fits := len(shown.rows) <= height && shown.cursorRow >= 0 && shown.cursorRow < len(shown.rows) && shown.cursorColumn < width
 			for _, row := range shown.rows {
-				fits = fits && session.TextWidth(colours.ReplaceAllString(row, "")) < width
+				fits = fits && render.TextWidth(colours.ReplaceAllString(row, "")) < width
 			}
 			if !fits {
 				t.Fatalf("%q on %d×%d: %#v", e.text(), width, height, shown)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gospark/session"
+	"gospark/render"
 )
 
 // style is an ANSI style code; empty for plain text.
@@ -76,7 +76,7 @@ func (l *layout) cell(text string, cursor int) {
 	index := 0
 	for offset, r := range text + "\n" {
 		shown := visible(r)
-		l.makeRoom(max(session.TextWidth(shown), 1))
+		l.makeRoom(max(render.TextWidth(shown), 1))
 		if index == cursor {
 			l.cursorRow, l.cursorColumn = len(l.rows), l.column
 		}
@@ -114,10 +114,10 @@ func (l *layout) makeRoom(columns int) {
 
 func (l *layout) addText(text string, s style) {
 	for _, r := range text {
-		l.makeRoom(session.RuneWidth(r))
+		l.makeRoom(render.RuneWidth(r))
 		l.setStyle(s)
 		l.row.WriteRune(r)
-		l.column += session.RuneWidth(r)
+		l.column += render.RuneWidth(r)
 	}
 }
 
@@ -138,7 +138,7 @@ func (l *layout) clip(text string) string {
 	var clipped strings.Builder
 	columns := 0
 	for _, r := range text {
-		if columns += session.TextWidth(visible(r)); columns >= l.width {
+		if columns += render.TextWidth(visible(r)); columns >= l.width {
 			break
 		}
 		clipped.WriteString(visible(r))
@@ -150,7 +150,7 @@ func (l *layout) clip(text string) string {
 func (l *layout) menuRows(m *menu) []string {
 	widest := 0
 	for _, match := range m.matches {
-		widest = max(widest, session.TextWidth(l.clip(match)))
+		widest = max(widest, render.TextWidth(l.clip(match)))
 	}
 	across := max((l.width-1)/(widest+2), 1)
 	page := across * maxMenuRows
@@ -162,7 +162,7 @@ func (l *layout) menuRows(m *menu) []string {
 			rows = append(rows, "")
 		}
 		text := l.clip(m.matches[i])
-		padding := strings.Repeat(" ", widest+2-session.TextWidth(text))
+		padding := strings.Repeat(" ", widest+2-render.TextWidth(text))
 		if i == m.chosen && l.coloured {
 			text = "\x1b[" + string(chosenStyle) + "m" + text + "\x1b[0m"
 		}

@@ -36,15 +36,23 @@ func New() (*Terminal, error) {
 
 // Run reads and runs cells until Ctrl-D, or until ctx is done.
 func (t *Terminal) Run(ctx context.Context, backend Backend, banner string) error {
+	defer t.open()()
+	t.writeLines(session.Stdout, banner)
+	return t.repl(ctx, backend)
+}
+
+// open reads the history, and takes over Ctrl-C until release is called.
+func (t *Terminal) open() (release func()) {
 	signal.Notify(t.interrupts, os.Interrupt, syscall.SIGQUIT)
-	defer signal.Stop(t.interrupts)
 	var err error
 	t.history, err = session.OpenHistory()
 	t.warnOfHistory(err)
-	t.writeLines(session.Stdout, banner)
+	return func() { signal.Stop(t.interrupts) }
+}
+
+func (t *Terminal) repl(ctx context.Context, backend Backend) error {
 	for ctx.Err() == nil {
-		name := fmt.Sprintf("In[%d]", backend.Count()+1)
-		source, err := t.readCell(ctx, name+": ", backend.Complete)
+		source, err := t.readCell(ctx, promptOf(backend), "", backend.Complete)
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
@@ -53,12 +61,20 @@ func (t *Terminal) Run(ctx context.Context, backend Backend, banner string) erro
 		case err != nil || strings.TrimSpace(source) == "":
 			continue
 		}
-		t.warnOfHistory(t.history.Add(strings.TrimRight(source, " \t\n")))
-		if err := t.runCell(ctx, backend, session.Cell{Name: name, Source: source}); err != nil {
+		if _, err := t.submit(ctx, backend, source); err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
+}
+
+func nextName(backend Backend) string { return fmt.Sprintf("In[%d]", backend.Count()+1) }
+func promptOf(backend Backend) string { return nextName(backend) + ": " }
+
+// submit runs what was typed, and remembers it.
+func (t *Terminal) submit(ctx context.Context, backend Backend, source string) (*session.Failure, error) {
+	t.warnOfHistory(t.history.Add(strings.TrimRight(source, " \t\n")))
+	return t.runCell(ctx, backend, session.Cell{Name: nextName(backend), Source: source})
 }
 
 func (t *Terminal) warnOfHistory(err error) {
@@ -67,7 +83,7 @@ func (t *Terminal) warnOfHistory(err error) {
 	}
 }
 
-func (t *Terminal) runCell(ctx context.Context, backend Backend, cell session.Cell) error {
+func (t *Terminal) runCell(ctx context.Context, backend Backend, cell session.Cell) (*session.Failure, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if t.keys.takeInterrupt() {
@@ -86,7 +102,7 @@ func (t *Terminal) runCell(ctx context.Context, backend Backend, cell session.Ce
 	if failure != nil && slices.Contains([]string{"exit", "quit", "exit()", "quit()"}, strings.TrimSpace(cell.Source)) {
 		t.writeLines(session.Stderr, "To leave, press Ctrl-D.")
 	}
-	return err
+	return failure, err
 }
 
 // Report prints what a Backend's Execute returned, and tells a failed cell from
@@ -116,18 +132,20 @@ func (t *Terminal) ReadLine(ctx context.Context) (string, error) {
 	return line, err
 }
 
-func (t *Terminal) readCell(ctx context.Context, prompt string, complete func(string) session.Completion) (string, error) {
+// readCell lets the user edit a cell, which starts as initial.
+func (t *Terminal) readCell(ctx context.Context, prompt, initial string, complete func(string) session.Completion) (string, error) {
 	t.reading.Lock()
 	defer t.reading.Unlock()
 	defer t.keys.until(ctx)()
 	if !t.onScreen[session.Stdout] {
-		return t.readPlainly(prompt)
+		return t.readPlainly(prompt, initial)
 	}
 	restore, err := t.rawMode()
 	if err != nil {
 		return "", err
 	}
 	e := &editor{buffer: newBuffer(), complete: complete, history: append(slices.Clone(t.history.Cells), ""), recalled: len(t.history.Cells)}
+	e.WriteString(initial)
 	for err == nil {
 		if !t.keys.pending(0) {
 			t.setOverlay(t.layout(prompt).editing(e))
@@ -210,9 +228,14 @@ func suspend() {
 }
 
 // readPlainly is for a terminal that cannot move its cursor, or whose output is redirected.
-func (t *Terminal) readPlainly(prompt string) (string, error) {
+func (t *Terminal) readPlainly(prompt, initial string) (string, error) {
 	var draft session.Draft
 	var lines []string
+	if initial != "" { // it cannot be edited, but it can be added to
+		lines, draft = []string{strings.TrimRight(initial, "\n")}, *session.NewDraft(initial)
+		t.Write(session.Stderr, prompt+strings.ReplaceAll(lines[0], "\n", "\n"+continuationOf(prompt))+"\n")
+		prompt = continuationOf(prompt)
+	}
 	for {
 		t.Write(session.Stderr, prompt)
 		line, err := t.keys.line()

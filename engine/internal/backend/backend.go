@@ -51,6 +51,12 @@ type Backend interface {
 	Stop()
 }
 
+// Illustrator is a Backend that can draw its plans.
+type Illustrator interface {
+	// Illustrate is Explain with an SVG picture of the stages, which is empty if there is none to give.
+	Illustrate(ctx context.Context, frame *logical.Frame, mode string) (text, picture string, err error)
+}
+
 // Partition hands emit its rows, as Collect does.
 type Partition = func(emit func(*column.Batch) error) error
 

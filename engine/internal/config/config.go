@@ -116,6 +116,16 @@ func (c *Config) Unset(name string) {
 	c.settings, _ = resolve(c.set)
 }
 
+// Save returns a func that puts the settings back as they are now.
+func (c *Config) Save() (restore func()) {
+	saved := c.Clone()
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.set, c.settings = saved.set, saved.settings
+	}
+}
+
 // Get returns what was set, or else the default, and reports whether there is either.
 func (c *Config) Get(name string) (string, bool) {
 	value, ok := c.All()[name]

@@ -16,7 +16,6 @@ import (
 	"gospark/plans/optimizer"
 	"gospark/plans/planner"
 	"gospark/plans/types"
-	"gospark/render"
 )
 
 func evaluator(settings conf.Settings, now time.Time) func(expr.Expr) (types.Value, error) {
@@ -70,41 +69,5 @@ func (s *Session) ForEachPartition(ctx context.Context, frame *logical.Frame, ea
 				return emit(batch.Compact(&scratch))
 			})
 		})
-	})
-}
-
-// Explain implements backend.Backend.
-func (s *Session) Explain(ctx context.Context, frame *logical.Frame, modeName string) (string, error) {
-	mode, err := render.ParseExplainMode(modeName)
-	if err != nil {
-		return "", err
-	}
-	e := render.Explanation{Parsed: parsedPlan(frame), Analyzed: frame.Analyzed}
-	query, optimized, err := s.prepare("explain", frame.Analyzed, func(rewrite optimizer.Rewrite) { e.Rewrites = append(e.Rewrites, rewrite) })
-	if err != nil {
-		return "", err
-	}
-	e.Optimized, e.Physical, e.WholeStage, e.TimeZone = optimized, query.Plan, query.Settings.WholeStage, query.Settings.TimeZone
-	switch mode {
-	case render.ExplainCodegen:
-		e.Programs, err = query.Programs(ctx)
-	case render.ExplainStages:
-		e.Stages, err = query.Stages(ctx)
-	case render.ExplainAnalyze:
-		e.Metrics, err = query.Analyze(ctx)
-	}
-	if err != nil {
-		return "", err
-	}
-	return render.Explain(mode, e), nil
-}
-
-// parsedPlan is what the analyzer was given, as Spark shows it: the last step, over the analyzed plans of its inputs.
-func parsedPlan(frame *logical.Frame) logical.Plan {
-	return logical.MapChildren(frame.Child, func(input logical.Plan) logical.Plan {
-		if frame, ok := input.(*logical.Frame); ok && frame.Analyzed != nil {
-			return frame.Analyzed
-		}
-		return input
 	})
 }

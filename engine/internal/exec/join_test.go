@@ -110,7 +110,7 @@ func TestAJoinAdaptsToItsSidesAndSaysSo(t *testing.T) {
 	q.Plan = join
 	for _, adaptive := range []bool{true, false} {
 		q.Settings.Adaptive = adaptive
-		metrics, err := q.Analyze(t.Context())
+		metrics, _, err := q.Analyze(t.Context())
 		if err != nil || metrics[join].Rows != 10 {
 			t.Fatalf("%d rows, error %v", metrics[join].Rows, err)
 		}

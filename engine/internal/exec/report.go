@@ -53,10 +53,11 @@ func (q *Query) Programs(ctx context.Context) ([]render.Program, error) {
 	return programs, err
 }
 
-// Analyze runs the query, drops its rows, and says what each operator did. Times are summed over tasks.
-func (q *Query) Analyze(ctx context.Context) (map[physical.Plan]render.OperatorMetrics, error) {
+// Analyze runs the query, drops its rows, and says what each operator did, in which stages. Times are summed over tasks.
+func (q *Query) Analyze(ctx context.Context) (map[physical.Plan]render.OperatorMetrics, []render.Stage, error) {
 	measured := &report{metrics: map[physical.Plan]render.OperatorMetrics{}}
-	return measured.metrics, q.execute(ctx, measured, discardRows)
+	err := q.execute(ctx, measured, discardRows)
+	return measured.metrics, measured.stages, err
 }
 
 func discardRows(r *run) error {
