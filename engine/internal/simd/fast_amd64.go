@@ -14,6 +14,8 @@ import (
 
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT
 
+var hasCompress = cpu.X86.HasAVX512VBMI2 && cpu.X86.HasAVX512BW
+
 // whole returns how many of rows the assembly takes.
 func whole(rows int) int {
 	if !hasAVX2 {
@@ -96,7 +98,11 @@ func fastSelection(out []int32, bitmap []uint64) (rows, count int) {
 	if rows = whole(64 * len(bitmap)); count*32 <= rows || rows == 0 {
 		return 0, 0
 	}
-	selection32(first(out, rows), &bitmap[0], rows, &bitPositions)
+	if hasCompress {
+		compress32(first(out, rows), &bitmap[0], rows)
+	} else {
+		selection32(first(out, rows), &bitmap[0], rows, &bitPositions)
+	}
 	return rows, count
 }
 

@@ -18,3 +18,8 @@ func fastAffine([]int64, Ints, int64, int64) int               { return 0 }
 func fastSum([]int64, []int64, Ints, int64) int                { return 0 }
 func fastProduct([]int64, Ints, Ints, int64, int64) int        { return 0 }
 func fastFloats(FloatOp, []float64, []float64, []float64) int  { return 0 }
+
+func fastClassify(_, _, _ []uint64, _ []byte, _, _ byte) int { return 0 }
+func fastNumbers([]int64, []int8, Fields, byte) int          { return 0 }
+func fastDoubles([]float64, []int8, Fields, byte) int        { return 0 }
+func fastDates([]int64, []int8, Fields) int                  { return 0 }

@@ -15,3 +15,6 @@ func lookup32(out *uint64, codes *byte, rows int, table *uint64, last int)
 
 //go:noescape
 func selection32(out *int32, bitmap *uint64, rows int, positions *[256]uint64)
+
+//go:noescape
+func compress32(out *int32, bitmap *uint64, rows int)

@@ -229,3 +229,55 @@ loop:
 	JL        loop
 	VZEROUPPER
 	RET
+
+DATA sequence<>+0(SB)/8, $0x0706050403020100
+DATA sequence<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA sequence<>+16(SB)/8, $0x1716151413121110
+DATA sequence<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA sequence<>+32(SB)/8, $0x2726252423222120
+DATA sequence<>+40(SB)/8, $0x2f2e2d2c2b2a2928
+DATA sequence<>+48(SB)/8, $0x3736353433323130
+DATA sequence<>+56(SB)/8, $0x3f3e3d3c3b3a3938
+GLOBL sequence<>(SB), RODATA|NOPTR, $64
+
+// func compress32(out *int32, bitmap *uint64, rows int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, POPCNT
+TEXT ·compress32(SB), NOSPLIT, $0-24
+	MOVQ      out+0(FP), AX
+	MOVQ      bitmap+8(FP), CX
+	VMOVDQU64 sequence<>+0(SB), Z0
+	MOVQ      rows+16(FP), DX
+	XORQ      BX, BX
+
+loop:
+	MOVQ          (CX), SI
+	KMOVQ         SI, K1
+	VPCOMPRESSB.Z Z0, K1, Z2
+	POPCNTQ       SI, SI
+	VPBROADCASTD  BX, Z1
+	VPMOVZXBD     X2, Z3
+	VPADDD        Z1, Z3, Z3
+	VMOVDQU32     Z3, (AX)
+	CMPQ          SI, $0x10
+	JLE           stored
+	VEXTRACTI32X4 $0x01, Z2, X3
+	VPMOVZXBD     X3, Z3
+	VPADDD        Z1, Z3, Z3
+	VMOVDQU32     Z3, 64(AX)
+	VEXTRACTI32X4 $0x02, Z2, X3
+	VPMOVZXBD     X3, Z3
+	VPADDD        Z1, Z3, Z3
+	VMOVDQU32     Z3, 128(AX)
+	VEXTRACTI32X4 $0x03, Z2, X2
+	VPMOVZXBD     X2, Z2
+	VPADDD        Z1, Z2, Z2
+	VMOVDQU32     Z2, 192(AX)
+
+stored:
+	LEAQ (AX)(SI*4), AX
+	ADDQ $0x08, CX
+	ADDQ $0x40, BX
+	CMPQ BX, DX
+	JL   loop
+	VZEROUPPER
+	RET

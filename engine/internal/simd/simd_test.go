@@ -102,7 +102,9 @@ func TestLookup(t *testing.T) {
 	})
 }
 
-func TestSelection(t *testing.T) {
+func TestSelection(t *testing.T) { testSelection(t) }
+
+func testSelection(t *testing.T) {
 	eachShape(t, func(r *rand.Rand, rows, _ int) {
 		bitmap, sparseness := make([]uint64, (rows+63)/64), 1<<r.IntN(8)
 		var want []int32

@@ -114,41 +114,37 @@ func (x *index) finish() {
 	x.buildByteByByte(x.offset(x.records()))
 }
 
-func (x *index) find(text []byte, b byte) []uint64 {
-	found := column.Alloc[uint64](&x.scratch, column.Words(len(text)))
-	simd.Range(found, simd.Ints{Data: text, Width: 1}, int64(int8(b)), int64(int8(b)))
-	if rest := len(text) % 64; rest != 0 {
-		found[len(found)-1] &= 1<<rest - 1
-	}
-	return found
-}
-
 // buildFromBitmaps takes 64 bytes at a step. It gives up on quotes that RFC 4180 does not allow.
 func (x *index) buildFromBitmaps(text []byte) bool {
 	x.scratch.Reset()
-	cuts, lines := x.find(text, x.separator[0]), x.find(text, '\n')
-	if bytes.IndexByte(text, '\r') >= 0 {
-		for i, word := range x.find(text, '\r') {
-			lines[i] |= word
-		}
-	}
-	for i, word := range lines {
-		cuts[i] |= word
-	}
-	if x.quoted && !maskQuoted(cuts, x.find(text, x.quote), len(text)) {
+	cuts, lines, quotes := x.scratch.Bitmap(len(text), false), x.scratch.Bitmap(len(text), false), x.scratch.Bitmap(len(text), false)
+	simd.Classify(cuts, lines, quotes, text, x.separator[0], x.quote)
+	if x.quoted && !maskQuoted(cuts, quotes, len(text)) {
 		return false
 	}
 	x.cuts = slices.Grow(x.cuts, len(text))
 	x.cuts = x.cuts[:1+simd.Selection(x.cuts[1:1+len(text)], cuts, len(text))]
-	starts, before := x.starts, 0
+	x.starts = countCuts(slices.Grow(x.starts, lines.Count(len(text))+1), cuts, lines)
+	x.cuts = x.cuts[:x.starts[x.records()]+1]
+	return true
+}
+
+// countCuts adds to starts, which has room for one more, the number of cuts up to each that ends a line.
+func countCuts(starts []int32, cuts, lines []uint64) []int32 {
+	n, before := len(starts), 0
+	starts, lines = starts[:cap(starts)], lines[:len(cuts)]
 	for i, word := range cuts {
-		for ends := lines[i] & word; ends != 0; ends &= ends - 1 {
-			starts = append(starts, int32(before+bits.OnesCount64(word&(ends^(ends-1)))))
+		// Whether a word ends a line cannot be predicted, so its first end is stored even if there is none.
+		for ends := lines[i] & word; ; {
+			starts[n] = int32(before + bits.OnesCount64(word&(ends^(ends-1))))
+			n += int((ends | -ends) >> 63)
+			if ends &= ends - 1; ends == 0 {
+				break
+			}
 		}
 		before += bits.OnesCount64(word)
 	}
-	x.starts, x.cuts = starts, x.cuts[:starts[len(starts)-1]+1]
-	return true
+	return starts[:n]
 }
 
 // maskQuoted clears the cuts between quotes, and reports whether every quote is at the edge of a field or doubled.

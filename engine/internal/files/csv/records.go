@@ -6,10 +6,13 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/files/content"
 	"gospark/engine/internal/files/format"
+	"gospark/engine/internal/files/scalar"
+	"gospark/engine/internal/simd"
 )
 
 // records is a batch of the records of a span.
@@ -21,6 +24,8 @@ type records struct {
 	origin int64
 	// numbers are the batch's records in the index.
 	numbers []int32
+	// firsts has the cut before each of those.
+	firsts []int32
 	// misshapen lists the rows that lack fields, have too many, or have flawed quotes.
 	misshapen []int
 	scratch   column.Scratch
@@ -76,11 +81,12 @@ func (r *records) lineNumber(record int) int {
 
 // choose fills the batch from the records from and up to count, and returns where it stopped.
 func (r *records) choose(record, count, size int) (int, error) {
-	r.numbers, r.misshapen = r.numbers[:0], r.misshapen[:0]
+	numbers, firsts, starts := r.numbers[:0], r.firsts[:0], r.starts
+	r.misshapen = r.misshapen[:0]
 	width := r.file.width
 	usual := width > 1 && r.comment == 0 && len(r.flawed) == 0
-	for ; record < count && len(r.numbers) < size; record++ {
-		if !usual || r.width(record) != width {
+	for ; record < count && len(numbers) < size; record++ {
+		if !usual || int(starts[record+1]-starts[record]) != width {
 			if r.isPadding(record) {
 				continue
 			}
@@ -88,11 +94,12 @@ func (r *records) choose(record, count, size int) (int, error) {
 				if r.file.options.Mode == format.FailFast {
 					return record, format.Malformed(r.file.File.File, r.lineNumber(record), problem, cure)
 				}
-				r.misshapen = append(r.misshapen, len(r.numbers))
+				r.misshapen = append(r.misshapen, len(numbers))
 			}
 		}
-		r.numbers = append(r.numbers, int32(record))
+		numbers, firsts = append(numbers, int32(record)), append(firsts, starts[record])
 	}
+	r.numbers, r.firsts = numbers, firsts
 	return record, nil
 }
 
@@ -118,12 +125,32 @@ func (r *records) shapeProblem(record int) (problem, cure string) {
 	return fmt.Sprintf("the number of fields is %d, not %d, in %s", r.width(record), r.file.width, format.Excerpt(r.line(record))), cure
 }
 
-// texts returns one field of each record, and which are not null.
-func (r *records) texts(field int) ([]string, column.Bitmap) {
-	texts, valid := r.scratch.Strings(len(r.numbers)), r.scratch.Bitmap(len(r.numbers), true)
+// field returns one field of each record.
+func (r *records) field(field int) scalar.Fields {
+	fields := scalar.Fields{Rows: len(r.numbers), Texts: func(rows []int32) ([]string, column.Bitmap) { return r.texts(field, rows) }}
+	if len(r.misshapen) == 0 && !strings.ContainsAny(r.file.options.null, "0123456789") {
+		fields.Raw = new(r.raws(field, r.firsts))
+	}
+	return fields
+}
+
+func (r *records) raws(field int, firsts []int32) simd.Fields {
+	return simd.Fields{Text: r.text, Cuts: r.cuts[field:], Firsts: firsts, Gap: r.gap(field)}
+}
+
+// texts returns one field of some rows, nil meaning all, and which are not null.
+func (r *records) texts(field int, rows []int32) ([]string, column.Bitmap) {
+	numbers, firsts := r.numbers, r.firsts
+	if rows != nil {
+		numbers, firsts = column.Alloc[int32](&r.scratch, len(rows)), column.Alloc[int32](&r.scratch, len(rows))
+		for i, row := range rows {
+			numbers[i], firsts[i] = r.numbers[row], r.firsts[row]
+		}
+	}
+	texts, valid := r.scratch.Strings(len(numbers)), r.scratch.Bitmap(len(numbers), true)
 	o := r.file.options
 	if len(r.misshapen) > 0 || o.null != "" || o.empty != "" || o.trimLeft || o.trimRight || r.file.width == 1 || r.file.spaced {
-		for row, record := range r.numbers {
+		for row, record := range numbers {
 			var present bool
 			if texts[row], present = r.value(int(record), field); !present {
 				valid.Clear(row)
@@ -131,14 +158,22 @@ func (r *records) texts(field int) ([]string, column.Bitmap) {
 		}
 		return texts, valid
 	}
-	text, cuts, starts, gap := r.text, r.cuts[field:], r.starts, int32(r.gap(field))
-	for row, record := range r.numbers {
-		cut := starts[record]
-		raw := text[cuts[cut]+gap : cuts[cut+1]]
-		if texts[row] = raw; raw == "" {
-			valid.Clear(row)
-		} else if r.quoted && (raw[0] == r.quote || raw[0] == ' ') {
-			texts[row], _ = r.unquote(raw, &r.scratch)
+	// The rows that need a second look are listed without a branch, which would often be mispredicted.
+	raws, unusual, count := r.raws(field, firsts), column.Alloc[int32](&r.scratch, len(texts)), 0
+	var opensQuote [256]uint8
+	if r.quoted {
+		opensQuote[r.quote], opensQuote[' '] = 1, 1
+	}
+	for row := range texts {
+		raw := raws.At(row)
+		texts[row], unusual[count] = raw, int32(row)
+		count += int(opensQuote[*unsafe.StringData(raw)]) | int(uint(len(raw)-1)>>63)
+	}
+	for _, row := range unusual[:count] {
+		if texts[row] == "" {
+			valid.Clear(int(row))
+		} else {
+			texts[row], _ = r.unquote(texts[row], &r.scratch)
 		}
 	}
 	return texts, valid

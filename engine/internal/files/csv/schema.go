@@ -17,7 +17,7 @@ import (
 )
 
 // inferenceSpan is the text that one task infers types from.
-const inferenceSpan = 8 << 20
+const inferenceSpan = 16 << 20
 
 // dataColumns returns the positions of the columns that come from fields.
 func (t *table) dataColumns() []int {
@@ -185,16 +185,19 @@ func (t *table) inferTypes(ctx context.Context, settings conf.Settings) error {
 }
 
 func (r *records) guess(guesses []scalar.Guess) {
-	for i, field := range r.file.fields {
-		if field < 0 || guesses[i].IsText() {
-			continue
-		}
-		texts, _ := r.texts(field)
-		if r.file.options.Mode == format.DropMalformed {
-			for _, row := range r.misshapen {
-				texts[row] = ""
-			}
-		}
-		guesses[i].AddAll(texts, &r.file.options.style)
+	if r.file.options.Mode == format.DropMalformed {
+		r.dropMisshapen()
 	}
+	for i, field := range r.file.fields {
+		if field >= 0 && !guesses[i].IsText() {
+			guesses[i].AddFields(r.field(field), &r.file.options.style, &r.scratch)
+		}
+	}
+}
+
+func (r *records) dropMisshapen() {
+	for _, row := range slices.Backward(r.misshapen) {
+		r.numbers, r.firsts = slices.Delete(r.numbers, row, row+1), slices.Delete(r.firsts, row, row+1)
+	}
+	r.misshapen = r.misshapen[:0]
 }

@@ -113,8 +113,7 @@ func (c *converter) convert(r *records, emit format.Emit) error {
 		if parser == nil {
 			continue
 		}
-		texts, valid := r.texts(r.file.fields[i])
-		c.vectors[i] = parser.Parse(texts, valid, s)
+		c.vectors[i] = parser.ParseFields(r.field(r.file.fields[i]), s)
 		for _, row := range parser.Bad {
 			if sound.Clear(row); row < firstRow {
 				firstRow, firstColumn = row, i

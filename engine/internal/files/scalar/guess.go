@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"gospark/engine/internal/cast"
 	"gospark/engine/internal/column"
@@ -58,7 +59,7 @@ func (g *Guess) Merge(other Guess) {
 
 // AddAll takes values into account.
 func (g *Guess) AddAll(texts []string, style *Style) {
-	usual := !style.fixedNumbers && style.date == nil && style.timestamp == nil
+	usual := style.isUsual()
 	for _, text := range texts {
 		if usual && g.isNothingNew(text) {
 			continue
@@ -75,6 +76,10 @@ func (g *Guess) isNothingNew(text string) bool {
 	case fits == asAnyDate|asAnyTime:
 		_, ok := isoDate(text)
 		return ok
+	case fits == asAnyTime && len(text) > len(time.DateOnly):
+		_, isDate := isoDate(text[:len(time.DateOnly)])
+		_, ok := cast.ParseTimestampNTZ(text)
+		return isDate && ok && strings.Contains(text, ":")
 	case fits&^asAnyNumber != 0 || len(text) > exactDigits:
 		return false
 	}

@@ -1,5 +1,5 @@
 // Package scalar reads, writes and guesses the type of single values in text
-// files and folder names. It may import format, cast, calendar, decimal, column and plans.
+// files and folder names. It may import format, cast, calendar, decimal, simd, column and plans.
 package scalar
 
 import (
@@ -88,6 +88,8 @@ func numbersOf(locale string) (Numbers, bool) {
 	}
 	return Plain, false
 }
+
+func (s *Style) isUsual() bool { return !s.fixedNumbers && s.date == nil && s.timestamp == nil }
 
 // Separated returns the style for declared columns in a file with that separator.
 func (s Style) Separated(separator string) Style {

@@ -20,6 +20,7 @@ func lookups() {
 	lookupInMemory(2)
 	lookupInMemory(4)
 	selection()
+	compressedSelection()
 }
 
 // writeBits stores the sign bits of the lanes that test gives, 32 rows at a time.
@@ -135,6 +136,40 @@ func selection() {
 			asm.LEAQ(operand.Mem{Base: out, Index: bits, Scale: 4}, out)
 		}
 		asm.ADDQ(operand.U8(4), bitmap)
+	})
+	end()
+}
+
+// compressedSelection needs AVX-512, which packs the positions of a word's bits in one step.
+func compressedSelection() {
+	sequence := table("sequence", 64, func(i int) int { return i })
+	begin("compress", "func(out *int32, bitmap *uint64, rows int)", 4)
+	out, bitmap, positions, first := param("out"), param("bitmap"), asm.ZMM(), asm.ZMM()
+	asm.VMOVDQU64(sequence, positions)
+	loop(64, func(row reg.Register) {
+		bits, mask, packed := asm.GP64(), asm.K(), asm.ZMM()
+		asm.MOVQ(operand.Mem{Base: bitmap}, bits)
+		asm.KMOVQ(bits, mask)
+		asm.VPCOMPRESSB_Z(positions, mask, packed)
+		asm.POPCNTQ(bits, bits)
+		asm.VPBROADCASTD(row.(reg.GPVirtual).As32(), first)
+		for quarter := range 4 {
+			part, found := packed.AsX(), asm.ZMM()
+			if quarter > 0 {
+				part = asm.XMM()
+				asm.VEXTRACTI32X4(operand.U8(quarter), packed, part)
+			}
+			asm.VPMOVZXBD(part, found)
+			asm.VPADDD(first, found, found)
+			asm.VMOVDQU32(found, operand.Mem{Base: out, Disp: 64 * quarter})
+			if quarter == 0 {
+				asm.CMPQ(bits, operand.U8(16))
+				asm.JLE(operand.LabelRef("stored"))
+			}
+		}
+		asm.Label("stored")
+		asm.LEAQ(operand.Mem{Base: out, Index: bits, Scale: 4}, out)
+		asm.ADDQ(operand.U8(8), bitmap)
 	})
 	end()
 }
