@@ -4,7 +4,8 @@
 // Under internal, cell checks source against the session's names and library
 // supplies the imports. link builds each function's SSA at its first call,
 // lower prints it for yaegi with the types that reify makes, and vm is what the
-// printed code calls. abi and gotypes hold what depends on the toolchain.
+// printed code calls. lift and effects read the SSA of the funcs that the engine
+// is given. abi and gotypes hold what depends on the toolchain.
 package interp
 
 import "reflect"

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"gospark/engine/host"
+	"gospark/interp"
 	"gospark/render"
 )
 
@@ -44,8 +45,13 @@ type output struct {
 	ctx      context.Context // the running cell's, or nil
 	capture  *capture        // nil when cells write to the process's own files
 	progress progress
+	// resolver is the session's present interpreter.
+	resolver atomic.Pointer[interp.Interpreter]
 	muted    atomic.Bool // notices are dropped
 }
+
+// ResolveClosure implements host.ClosureResolver.
+func (o *output) ResolveClosure(fn any) host.Closure { return o.resolver.Load().ResolveClosure(fn) }
 
 // emit sends an event after everything that was written before it.
 func (o *output) emit(event func(Frontend)) {

@@ -75,6 +75,7 @@ func (s *Session) newInterpreter() {
 		Predeclared: map[string]any{"spark": s.spark},
 		Background:  func(err *interp.Error) { s.out.write(Stderr, "A goroutine ended: "+newFailure(err).Text(false)) },
 	})
+	s.out.resolver.Store(s.interp)
 }
 
 // Close frees the engine's memory and files, and gives the process its

@@ -23,6 +23,8 @@ type Closure struct {
 	Interpreted bool
 	// Concurrent says that the func writes to nothing outside itself, so that tasks may call it at once.
 	Concurrent bool
+	// Isolated says that it reads no variable outside itself either, so that it may run while another func writes.
+	Isolated bool
 	// Version changes with the func's code and with the values that it reads from outside itself. It may be nil.
 	Version func() uint64
 	// Lift takes a resolved expression for each parameter, of any type that decodes to the parameter's.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/encoder"
@@ -104,15 +105,15 @@ func (encoding) Field(e expr.Expr, t reflect.Type, index int) (expr.Expr, error)
 	if !isStruct || !encoder.HasColumns(t) {
 		return nil, fmt.Errorf("it looks inside a %s", t)
 	}
-	name := encoder.ColumnName(t, index)
-	if name == "" {
-		return nil, nil
+	fields, err := encoder.MatchFields(schema, t, encoder.Place{})
+	switch at := slices.IndexFunc(fields, func(field encoder.Field) bool { return field.Index[0] == index }); {
+	case at < 0:
+		return nil, err
+	case fields[at].Column == encoder.Promoted:
+		return e, nil
+	default:
+		return fieldOf(e, fields[at].Column), nil
 	}
-	ordinal, ok := encoder.ColumnOrdinal(schema, name)
-	if !ok {
-		return nil, fmt.Errorf("no one column matches the field %s", t.Field(index).Name)
-	}
-	return fieldOf(e, ordinal), nil
 }
 
 func (encoding) Struct(t reflect.Type, field func(index int) expr.Expr) expr.Expr {

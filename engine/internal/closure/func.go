@@ -3,6 +3,7 @@ package closure
 import (
 	"context"
 	"reflect"
+	"slices"
 	"sync"
 
 	"gospark/engine/host"
@@ -78,21 +79,27 @@ func (f *Func) best(ctx context.Context) host.Native {
 	return f.given
 }
 
-// oneAtATime is held while a func that may write to what it captured runs. It is one
-// lock for all of them, since two funcs may have captured the same map.
-var oneAtATime sync.Mutex
+// captured is held for writing while a func that may write to what it captured runs, and for reading
+// while one that only reads does. It is one lock for all of them, since two may have captured the same map.
+var captured sync.RWMutex
 
 func (f *Func) batch(ctx context.Context, run func(host.Native)) error {
 	best := f.best(ctx)
-	if !f.known.Concurrent {
-		oneAtATime.Lock()
-		defer oneAtATime.Unlock()
+	// A func that comes as a row may do anything.
+	if !f.known.Concurrent || slices.ContainsFunc(slices.Collect(f.signature().Ins()), isFunc) {
+		captured.Lock()
+		defer captured.Unlock()
+	} else if !f.known.Isolated {
+		captured.RLock()
+		defer captured.RUnlock()
 	}
 	if err := Guard(f.name, func() error { f.enter(func() { run(best) }); return nil }); err != nil {
 		return err
 	}
 	return context.Cause(ctx)
 }
+
+func isFunc(t reflect.Type) bool { return t.Kind() == reflect.Func }
 
 func (f *Func) enter(run func()) {
 	if f.known.Enter == nil {

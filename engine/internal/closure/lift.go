@@ -1,6 +1,7 @@
 package closure
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,27 +79,42 @@ func (f *Func) barrier(lifting host.Lifting, parameters []expr.Expr) expr.Expr {
 
 // withOnly puts zeros for the parts of a value that need none of the used columns, which a scan then need not read.
 func (c encoding) withOnly(used expr.IDSet, e expr.Expr, t reflect.Type) expr.Expr {
-	if !used.Touches(e) && expr.ReadsColumns(e) && t.Kind() != reflect.Pointer {
-		if zero, err := c.Literal(reflect.Zero(t)); err == nil {
-			return zero
+	if isCallOf(e, namedStruct) {
+		values := make([]expr.Expr, len(Columns(e)))
+		c.fillUsed(values, used, e, t)
+		for i, value := range values {
+			values[i] = cmp.Or[expr.Expr](value, expr.NewLiteral(nil, types.Null))
+		}
+		return structOf(e.Type().(*types.StructType).FieldNames(), values)
+	}
+	if zero, err := c.Literal(reflect.Zero(t)); err == nil && !used.Touches(e) && expr.ReadsColumns(e) {
+		return zero
+	}
+	return e
+}
+
+// fillUsed applies withOnly to each column of the struct e that a field of t takes.
+func (c encoding) fillUsed(values []expr.Expr, used expr.IDSet, e expr.Expr, t reflect.Type) {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	var fields []encoder.Field
+	if encoder.HasColumns(t) {
+		fields, _ = encoder.MatchFields(e.Type().(*types.StructType), t, encoder.Place{}) // The replay reports an error.
+	}
+	if fields == nil {
+		copy(values, Columns(e))
+	}
+	for _, field := range fields {
+		switch {
+		case field.Column == encoder.Promoted:
+			c.fillUsed(values, used, e, field.Type)
+		case values[field.Column] == nil:
+			values[field.Column] = c.withOnly(used, fieldOf(e, field.Column), field.Type)
+		default:
+			values[field.Column] = fieldOf(e, field.Column)
 		}
 	}
-	if e.Nullable() || !encoder.HasColumns(t) {
-		return e
-	}
-	fields := make([]expr.Expr, t.NumField())
-	for i := range fields {
-		var err error
-		if fields[i], err = c.Field(e, t, i); err != nil {
-			return e
-		}
-	}
-	return c.Struct(t, func(i int) expr.Expr {
-		if fieldType := t.Field(i).Type; fieldType.Kind() != reflect.Pointer || used.Touches(fields[i]) {
-			return c.withOnly(used, fields[i], fieldType)
-		}
-		return expr.NewLiteral(nil, fields[i].Type())
-	})
 }
 
 // origin calls the func itself for a row that fails, so that the failure is the same in every tier.
@@ -110,14 +126,15 @@ func (f *Func) origin(inputs []expr.Expr) *expr.Origin {
 			if attribute, ok := input.(*expr.Attribute); ok {
 				path = attribute.Name
 			}
-			decode, err := encoder.NewDecode(input.Type(), t, path, f.settings.TimeZone)
+			deserializer, err := encoder.NewDeserializer(input.Type(), t, path, f.settings.TimeZone)
 			if err != nil {
 				return err
 			}
-			parameters = append(parameters, reflect.MakeSlice(reflect.SliceOf(t), 1, 1))
-			if err := decode(column.FromValues(input.Type(), values[i]), 0, parameters[i].UnsafePointer()); err != nil {
+			parameter, err := deserializer.Slice(column.FromValues(input.Type(), values[i]))
+			if err != nil {
 				return err
 			}
+			parameters = append(parameters, parameter)
 		}
 		for t := range f.signature().Outs() {
 			results = append(results, reflect.MakeSlice(reflect.SliceOf(t), 1, 1))
@@ -128,7 +145,7 @@ func (f *Func) origin(inputs []expr.Expr) *expr.Origin {
 			return err
 		}
 		returned, _ := results[len(results)-1].Interface().([]error)
-		return Guard(f.name, func() error { return errors.Join(returned...) })
+		return Guard(f.name, func() error { return cmp.Or(returned...) })
 	}}
 }
 

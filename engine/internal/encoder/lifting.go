@@ -3,13 +3,11 @@ package encoder
 import (
 	"reflect"
 	"slices"
-
-	"gospark/plans/types"
 )
 
 // HasColumns reports whether t is a struct whose fields are columns.
 func HasColumns(t reflect.Type) bool {
-	return t.Kind() == reflect.Struct && isRecord(t) && t != rowType
+	return t.Kind() == reflect.Struct && IsRecord(t) && t != rowType
 }
 
 // ColumnName gives the name of the column for a field of the struct t, or "" if it has none.
@@ -19,12 +17,4 @@ func ColumnName(t reflect.Type, index int) string {
 		return fields[at].Name
 	}
 	return ""
-}
-
-// ColumnOrdinal finds the column that a field of that column name is decoded from, if there is just one.
-func ColumnOrdinal(schema *types.StructType, name string) (ordinal int, ok bool) {
-	if matches := matchName(name, schema.FieldNames()); len(matches) == 1 {
-		return matches[0], true
-	}
-	return 0, false
 }

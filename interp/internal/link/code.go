@@ -3,6 +3,7 @@ package link
 import (
 	"fmt"
 	"go/token"
+	"go/types"
 	"reflect"
 	"runtime"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"gospark/interp/internal/lower"
+	"gospark/interp/internal/reify"
 	"gospark/interp/internal/vm"
 )
 
@@ -41,7 +43,11 @@ func (c *Code) SSA() *ssa.Function { return c.build() }
 func (c *Code) ID() string { return fmt.Sprint(c.unit.serial, " ", c.SSA()) }
 
 // Callee returns what a function that the body mentions stands for now.
-func (c *Code) Callee(fn *ssa.Function) Func { return FuncFor(c.unit.Function(fn)) }
+func (c *Code) Callee(fn *ssa.Function) Func {
+	f := FuncFor(c.unit.Function(fn))
+	f.Literal = c.unit.literals[fn.Object()]
+	return f
+}
 
 // Global returns the address of a variable that the body mentions.
 func (c *Code) Global(global *ssa.Global) unsafe.Pointer { return c.unit.Global(global) }
@@ -58,6 +64,45 @@ type Func struct {
 	Symbol string
 	// Function calls it from interpreted code. It is nil for a func value that compiled code made.
 	Function *vm.Function
+	// Literal is set if the function builds a large literal.
+	Literal *Literal
+}
+
+// Literal lists what the elements of a large literal mention, apart from its formulas.
+type Literal struct {
+	Variables []Variable
+	Functions []*vm.Function
+}
+
+// Variable is one that outlives calls.
+type Variable struct {
+	Address unsafe.Pointer
+	Type    types.Type
+}
+
+// Name is Symbol, or the same for a declared function that has Code.
+func (f Func) Name() string {
+	if f.Code != nil && !lower.IsWrapper(f.Code.SSA()) {
+		if object, ok := f.Code.SSA().Object().(*types.Func); ok {
+			return object.Origin().FullName()
+		}
+	}
+	return f.Symbol
+}
+
+// IsOwn reports whether fn is a cell's, a literal or a wrapper, and not declared by the library.
+func IsOwn(fn *ssa.Function) bool {
+	return fn.Object() == nil || lower.IsWrapper(fn) || fn.Object().Pkg().Path() == reify.MainPath
+}
+
+// MethodsNamed lists the methods of that name that cells have declared and linked.
+func (l *Linker) MethodsNamed(name string) (methods []Func) {
+	for fn, d := range l.definitions {
+		if fn.Name() == name && fn.Signature().Recv() != nil && fn.Pkg() != nil && fn.Pkg().Path() == reify.MainPath {
+			d.instances.Iterate(func(_ types.Type, instance any) { methods = append(methods, FuncFor(instance.(*vm.Function))) })
+		}
+	}
+	return methods
 }
 
 // FuncOf looks behind a func value that is not nil, such as abi.Words(fn).Data.
@@ -104,3 +149,6 @@ func symbolAt(pc uintptr) string {
 	}
 	return fmt.Sprintf("(%s%s.%s).%s", folder, parts[0], parts[1], parts[2])
 }
+
+// IsOf reports whether l linked the function.
+func (c *Code) IsOf(l *Linker) bool { return c.unit.Linker == l }

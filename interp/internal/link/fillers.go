@@ -60,7 +60,9 @@ func (e extractor) filler(expression ast.Expr, target types.Type) filler {
 		}
 		return e.call(expression)
 	}
-	variable := abi.View(shadow, e.address(e.objectOf(expression).(*types.Var)))
+	at := e.address(e.objectOf(expression).(*types.Var))
+	e.mentions.Variables = append(e.mentions.Variables, Variable{at, typed.Type})
+	variable := abi.View(shadow, at)
 	return func(_ builder, address unsafe.Pointer) { store(address, variable) }
 }
 
@@ -182,6 +184,9 @@ func (e extractor) call(call *ast.CallExpr) filler {
 	signature := e.info.TypeOf(call.Fun).(*types.Signature)
 	typeArguments := slices.Collect(e.info.Instances[nameOf(call.Fun)].TypeArgs.Types())
 	function, parameters := e.instance(e.plainCallee(call), typeArguments, e.signatureOf(signature)), signature.Params()
+	if !slices.Contains(e.mentions.Functions, function) {
+		e.mentions.Functions = append(e.mentions.Functions, function)
+	}
 	fills := make([]filler, parameters.Len())
 	for i := range fills {
 		switch t := parameters.At(i).Type(); {

@@ -32,7 +32,7 @@ func (u *unit) extractLiterals(root ast.Node, info *types.Info) ast.Node {
 		if !isLiteral(literal) || literal.End()-literal.Pos() < largeLiteral || takesAddress(cursor.Parent(), info.TypeOf(literal)) {
 			return true
 		}
-		e := extractor{Linker: u.Linker, info: info}
+		e := extractor{Linker: u.Linker, info: info, mentions: new(Literal)}
 		if !e.isData(literal) {
 			e.formulas = &formulas{uses: map[ast.Expr]formulaUse{}, shapes: map[string]int{}}
 			if literal.End()-literal.Pos() < hugeLiteral || !e.isElement(literal) {
@@ -101,6 +101,7 @@ func (u *unit) callOfBuilder(literal ast.Expr, e extractor) ast.Expr {
 		}
 	}
 	fn := types.NewFunc(token.NoPos, u.hidden, fmt.Sprint("literal ", position), e.returning(t, parameters))
+	u.literals[fn] = e.mentions
 	u.natives[fn] = func(fr *vm.Frame, arguments []reflect.Value) []reflect.Value {
 		return []reflect.Value{evaluate(builder{fr, arguments}, fill, shadow)}
 	}
@@ -123,6 +124,7 @@ type extractor struct {
 	info *types.Info
 	// formulas is nil for a literal that is all plain data.
 	formulas *formulas
+	mentions *Literal
 }
 
 // isElement is isData, but takes what it can of the rest as formulas.

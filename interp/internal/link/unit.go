@@ -16,6 +16,8 @@ type unit struct {
 	*Linker
 	// natives implements the calls that the interpreter added to the function.
 	natives map[*types.Func]vm.Op
+	// literals describes those of natives that build literals.
+	literals map[types.Object]*Literal
 	// serial is the unit's own among the linker's.
 	serial int
 }
@@ -25,7 +27,7 @@ func (l *Linker) newUnit(natives map[*types.Func]vm.Op) *unit {
 		natives = map[*types.Func]vm.Op{}
 	}
 	l.units++
-	return &unit{Linker: l, natives: natives, serial: l.units}
+	return &unit{Linker: l, natives: natives, literals: map[types.Object]*Literal{}, serial: l.units}
 }
 
 // Global implements lower.Linker.

@@ -212,6 +212,8 @@ func (p *printer) convert(v *ssa.Convert) {
 		p.set(v, "%s", p.operand(v.X))
 	case from == pointerType || to == pointerType:
 		p.do(v, vm.Reinterpret(to), p.inputs(v.X)...)
+	case isReal(from) && from.Kind() >= reflect.Float32 && to.Kind() < reflect.Float32 && to.Size() < 8:
+		p.do(v, vm.Convert(to), p.inputs(v.X)...)
 	case isReal(from) && isReal(to) && (to.Kind() != reflect.Float32 || from.Kind() == reflect.Float64):
 		p.set(v, "%s(%s)", p.typeName(to), p.register(v.X))
 	default:

@@ -35,7 +35,10 @@ func newPlan(fn *ssa.Function, reified *reify.Types) *plan {
 		rank: map[*ssa.BasicBlock]int{}, folded: map[ssa.Value]bool{}, inRegister: map[*ssa.Alloc]bool{},
 		results: map[ssa.Value]int{}, temporary: map[ssa.Value]bool{}, dying: map[ssa.Instruction][]ssa.Value{},
 	}
-	p.orderBlocks(fn.Blocks[0])
+	p.order = ReversePostorder(fn)
+	for i, block := range p.order {
+		p.rank[block] = i
+	}
 	if fn.Recover != nil {
 		for i, result := range fn.Recover.Instrs[len(fn.Recover.Instrs)-1].(*ssa.Return).Results {
 			if load, ok := result.(*ssa.UnOp); ok {
@@ -63,7 +66,8 @@ func newPlan(fn *ssa.Function, reified *reify.Types) *plan {
 	return p
 }
 
-func (p *plan) orderBlocks(entry *ssa.BasicBlock) {
+// ReversePostorder lists the blocks that the entry leads to, so that only loops jump back.
+func ReversePostorder(fn *ssa.Function) (order []*ssa.BasicBlock) {
 	seen := map[*ssa.BasicBlock]bool{}
 	var visit func(*ssa.BasicBlock)
 	visit = func(block *ssa.BasicBlock) {
@@ -73,13 +77,11 @@ func (p *plan) orderBlocks(entry *ssa.BasicBlock) {
 				visit(successor)
 			}
 		}
-		p.order = append(p.order, block)
+		order = append(order, block)
 	}
-	visit(entry)
-	slices.Reverse(p.order)
-	for i, block := range p.order {
-		p.rank[block] = i
-	}
+	visit(fn.Blocks[0])
+	slices.Reverse(order)
+	return order
 }
 
 // Pointee returns the type that a pointer points to.

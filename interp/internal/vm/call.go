@@ -114,6 +114,13 @@ func SetMethods(t reflect.Type, methods map[string]*Function) {
 	methodSets.Store(abi.Descriptor(t), methods)
 }
 
+// Methods returns what SetMethods was given, and nil for a compiled type.
+func Methods(t reflect.Type) map[string]*Function {
+	methods, _ := methodSets.Load(abi.Descriptor(newest(t)))
+	known, _ := methods.(map[string]*Function)
+	return known
+}
+
 // Call is an ordinary call.
 func (c Callee) Call() Op {
 	return func(fr *Frame, operands []reflect.Value) []reflect.Value {

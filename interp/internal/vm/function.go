@@ -158,9 +158,25 @@ func (c *Closure) callFromCompiled(arguments []reflect.Value) []reflect.Value {
 	defer func() { t.top = top }()
 	results := c.call(entry, arguments, nil)
 	if entry.failure != nil {
+		if t.isForeign && top.caller == nil {
+			t.group.foreignFailure.Store(entry.failure)
+		}
 		t.throw(entry.failure)
 	}
 	return results
+}
+
+// Enter runs engine code that calls interpreted functions and recovers their panics. It spares each call making a thread.
+func (m *Machine) Enter(run func()) {
+	if _, known := threads.Load(abi.Goroutine()); known {
+		run()
+		return
+	}
+	t := m.running.Load().newThread()
+	t.isForeign, t.top = true, &Frame{thread: t}
+	defer t.end()
+	defer t.attach()()
+	run()
 }
 
 // callOnForeignGoroutine runs a callback on a goroutine that compiled code

@@ -186,10 +186,14 @@ func (t *thread) run(body func(*Frame), ended func(*Failure)) {
 	defer func() {
 		detach()
 		ended(cmp.Or(t.doomed, root.failure))
-		t.group.rest()
-		if t.group.threads.Add(-1) == 0 && t.group.lostMain.Load() {
-			t.group.stop(&Failure{Kind: Fatal, Value: "no goroutines (main called runtime.Goexit) - deadlock!"})
-		}
+		t.end()
 	}()
 	root.protect(func() { body(root) })
+}
+
+func (t *thread) end() {
+	t.group.rest()
+	if t.group.threads.Add(-1) == 0 && t.group.lostMain.Load() {
+		t.group.stop(&Failure{Kind: Fatal, Value: "no goroutines (main called runtime.Goexit) - deadlock!"})
+	}
 }

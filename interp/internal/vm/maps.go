@@ -26,6 +26,16 @@ func lockMap(m unsafe.Pointer) *sync.Mutex {
 	return lock
 }
 
+// Entries copies a map's keys and elements, while no interpreted code writes to it.
+func Entries(m reflect.Value) [][2]reflect.Value {
+	defer lockMap(m.UnsafePointer()).Unlock()
+	entries := make([][2]reflect.Value, 0, m.Len())
+	for key, element := range m.Seq2() {
+		entries = append(entries, [2]reflect.Value{key, element})
+	}
+	return entries
+}
+
 // locked returns an operation that runs with its first argument's map locked.
 func (m Map) locked(op func(target reflect.Value, arguments []reflect.Value) []reflect.Value) Op {
 	return func(_ *Frame, arguments []reflect.Value) []reflect.Value {

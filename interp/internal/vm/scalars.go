@@ -59,6 +59,11 @@ func Convert(to reflect.Type) Op {
 			return one(float32(value.Int()))
 		case to.Kind() == reflect.Float32 && value.CanUint():
 			return one(float32(value.Uint()))
+		// Compiled code goes through an int32 or an int64, which shows if the float is out of range.
+		case value.CanFloat() && to.Kind() == reflect.Uint32:
+			return one(uint32(value.Float()))
+		case value.CanFloat() && to.Kind() < reflect.Float32 && to.Size() < 8:
+			return []reflect.Value{reflect.ValueOf(int32(value.Float())).Convert(to)}
 		default:
 			return []reflect.Value{value.Convert(to)}
 		}
