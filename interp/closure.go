@@ -28,6 +28,9 @@ func (in *Interpreter) ResolveClosure(fn any) (known host.Closure) {
 	if f.Code != nil && !f.Code.IsOf(in.linker) { // It has outlived a reset.
 		return host.Closure{Interpreted: true}
 	}
+	if f.Code != nil {
+		known.Compile = func() host.Build { return in.compiler.Compile(fn) }
+	}
 	known.Lift = func(parameters []expr.Expr, encoding host.Encoding) (lifting host.Lifting, err error) {
 		err = in.locked(func() error {
 			lifting, err = lift.Session{Types: in.linker.Types, Locate: in.spellLine}.Lift(f, v.Type(), parameters, encoding)

@@ -31,7 +31,9 @@ func TestGeneratedProgramsBehaveAsCompiled(t *testing.T) {
 	if err := os.WriteFile(path, []byte(g.String()), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if compareWithGo(t, path); t.Failed() {
+	t.Run("interpreted", func(t *testing.T) { compareWithGo(t, path) })
+	t.Run("native", func(t *testing.T) { compareNativeWithGo(t, path) })
+	if t.Failed() {
 		kept := filepath.Join(os.TempDir(), fmt.Sprintf("generated-%d.go", *seed))
 		t.Log("the programs are in", kept, os.Rename(path, kept))
 	}

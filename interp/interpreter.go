@@ -10,6 +10,7 @@ import (
 	"gospark/interp/internal/cell"
 	"gospark/interp/internal/library"
 	"gospark/interp/internal/link"
+	"gospark/interp/internal/native"
 	"gospark/interp/internal/vm"
 )
 
@@ -20,13 +21,16 @@ type Options struct {
 	Predeclared map[string]any
 	// Background is told of a panic or exit in a goroutine, which ends only that goroutine.
 	Background func(*Error)
+	// Notice is given one-line remarks for the user.
+	Notice func(text string)
 }
 
 // Interpreter is one session's variables, types and functions. It runs one
 // cell at a time; its other methods may be called while that runs.
 type Interpreter struct {
-	options Options
-	machine *vm.Machine
+	options  Options
+	machine  *vm.Machine
+	compiler *native.Compiler
 
 	// mutex guards the rest, and is never held while a cell's code runs.
 	mutex   sync.Mutex
@@ -48,6 +52,7 @@ func New(options Options) *Interpreter {
 	in.library = library.New(in.files)
 	in.session = cell.NewSession(in.files, in.library)
 	in.linker = link.New(&in.mutex, in.files, in.library, in.machine)
+	in.compiler = &native.Compiler{Lock: &in.mutex, Types: in.linker.Types, Machine: in.machine, Notice: options.Notice}
 	return in
 }
 

@@ -14,6 +14,12 @@ import (
 
 // compareWithGo runs a program compiled and interpreted, and wants the same output and status.
 func compareWithGo(t *testing.T, path string, arguments ...string) {
+	compareRunWithGo(t, path, arguments, func(in *interp.Interpreter, program interp.Cell) error {
+		return in.RunProgram(t.Context(), program, arguments)
+	})
+}
+
+func compareRunWithGo(t *testing.T, path string, arguments []string, run func(*interp.Interpreter, interp.Cell) error) {
 	binary := filepath.Join(t.TempDir(), "program")
 	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, path).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
@@ -27,7 +33,7 @@ func compareWithGo(t *testing.T, path string, arguments ...string) {
 		t.Fatal(err)
 	}
 	got := captured(t, func() {
-		err = interp.New(interp.Options{}).RunProgram(t.Context(), interp.Cell{Name: path, Source: string(source)}, arguments)
+		err = run(interp.New(interp.Options{}), interp.Cell{Name: path, Source: string(source)})
 	})
 	status := 0
 	if failure, ok := errors.AsType[*interp.Error](err); ok {

@@ -14,6 +14,7 @@ import (
 	"gospark/interp/internal/abi"
 	"gospark/interp/internal/cell"
 	"gospark/interp/internal/gotypes"
+	"gospark/interp/internal/modules"
 	"gospark/interp/internal/vm"
 )
 
@@ -33,11 +34,15 @@ func (in *Interpreter) Run(ctx context.Context, c Cell) (Result, error) {
 	if IsProgram(c.Source) {
 		return Result{}, in.RunProgram(ctx, c, nil)
 	}
+	if err := prepareImports(ctx, c, modules.Run); err != nil {
+		return Result{}, err
+	}
 	run := new(execution)
 	if err := in.locked(func() error { return in.prepare(c, run) }); err != nil {
 		return Result{}, err
 	}
 	failure := in.machine.RunCell(ctx, callInTurn(run.functions))
+	in.compiler.EndCell()
 	in.mutex.Lock()
 	for _, variable := range run.unit.Variables[:run.reached.Load()] {
 		in.session.Bind(variable)
@@ -164,18 +169,10 @@ func (in *Interpreter) Guard(ctx context.Context, f func()) error {
 // RunProgram runs a file of package main as `go run` would, apart from the
 // session's names. An error is always an *Error, and os.Exit(0) is none.
 func (in *Interpreter) RunProgram(ctx context.Context, c Cell, arguments []string) error {
-	var functions []*vm.Function
-	var isClosed bool
-	err := in.locked(func() error {
-		file := in.files.AddFile(c.Name, -1, len(c.Source))
-		in.sources[file] = source{c, token.Pos(file.Base())}
-		program := in.session.CheckProgram(file, c.Source)
-		if problems := append(program.Problems, in.unsupported(program.Info)...); len(problems) > 0 {
-			return in.compileError(problems)
-		}
-		functions, isClosed = in.linkProgram(program), program.IsClosed()
-		return nil
-	})
+	if err := prepareImports(ctx, c, modules.Run); err != nil {
+		return err
+	}
+	functions, isClosed, err := in.loadProgram(c)
 	if err != nil {
 		return err
 	}
@@ -189,6 +186,20 @@ func (in *Interpreter) RunProgram(ctx context.Context, c Cell, arguments []strin
 		return nil
 	}
 	return in.describe(ctx, failure)
+}
+
+func (in *Interpreter) loadProgram(c Cell) (functions []*vm.Function, isClosed bool, err error) {
+	err = in.locked(func() error {
+		file := in.files.AddFile(c.Name, -1, len(c.Source))
+		in.sources[file] = source{c, token.Pos(file.Base())}
+		program := in.session.CheckProgram(file, c.Source)
+		if problems := append(program.Problems, in.unsupported(program.Info)...); len(problems) > 0 {
+			return in.compileError(problems)
+		}
+		functions, isClosed = in.linkProgram(program), program.IsClosed()
+		return nil
+	})
+	return functions, isClosed, err
 }
 
 // linkProgram returns the functions that initialise a program, and then main.

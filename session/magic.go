@@ -32,6 +32,7 @@ func magics() []magic {
 		{"%jobs", "[ID | last]", "List recent jobs and their stages, or one job's tasks", (*Session).listJobs},
 		{"%executors", "", "List the executors", (*Session).listExecutors},
 		{"%storage", "", "List what is cached", (*Session).listStorage},
+		{"%get", "MODULE[@VERSION] | ./FOLDER", "Fetch and compile a Go module, which cells can then import", (*Session).getModules},
 		{"%run", "FILE [ARGUMENTS]", "Run a .gos, .sql or .ipynb file in this session, or a .go program", (*Session).runFile},
 		{"%check", "EXERCISE", "Check your answer to an exercise of the lessons, such as 2.1", (*Session).checkExercise},
 		{"%solution", "EXERCISE", "Show the solution of an exercise", (*Session).showSolution},
@@ -67,10 +68,6 @@ func newCall(cell Cell, p *part) (call, error) {
 }
 
 func unknownMagic(word string) string {
-	switch word {
-	case "%get":
-		return "%get is not supported: cells can import only the standard library"
-	}
 	for _, m := range magics() {
 		if m.word != "!" && strings.EqualFold(strings.TrimLeft(m.word, "%"), strings.TrimLeft(word, "%")) {
 			return fmt.Sprintf("there is no magic %s; did you mean %s?", word, m.word)

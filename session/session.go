@@ -73,6 +73,7 @@ func New(options Options) (*Session, error) {
 func (s *Session) newInterpreter() {
 	s.interp = interp.New(interp.Options{
 		Predeclared: map[string]any{"spark": s.spark},
+		Notice:      s.out.Notice,
 		Background:  func(err *interp.Error) { s.out.write(Stderr, "A goroutine ended: "+newFailure(err).Text(false)) },
 	})
 	s.out.resolver.Store(s.interp)
@@ -82,6 +83,7 @@ func (s *Session) newInterpreter() {
 // standard streams back.
 func (s *Session) Close() {
 	s.spark.Stop()
+	interp.Release()
 	s.out.mu.Lock()
 	defer s.out.mu.Unlock()
 	s.out.drain()

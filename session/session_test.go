@@ -42,20 +42,21 @@ func newSession(t *testing.T) *Session {
 // answer, in which <*> stands for anything.
 func TestTranscripts(t *testing.T) {
 	files, _ := filepath.Glob("testdata/*.txtar")
-	step := regexp.MustCompile(`(?m)^(>>>|tab|doc) (.*\n(?:\.\.\..*\n)*)`)
 	for _, file := range files {
-		t.Run(filepath.Base(file), func(t *testing.T) {
-			transcript := unpack(t, file)
-			s := newSession(t)
-			answers := step.Split(transcript, -1)[1:]
-			for i, match := range step.FindAllStringSubmatch(transcript, -1) {
-				source := strings.NewReplacer("\n... ", "\n", "\n...", "\n").Replace(strings.TrimSuffix(match[2], "\n"))
-				got, want := strings.TrimRight(answer(s, match[1], source), "\n"), strings.TrimRight(answers[i], "\n")
-				if !regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(want), `<\*>`, ".*") + "$").MatchString(got) {
-					t.Errorf("%s--- gave:\n%s\n--- want:\n%s", match[0], got, want)
-				}
-			}
-		})
+		t.Run(filepath.Base(file), func(t *testing.T) { replay(t, unpack(t, file)) })
+	}
+}
+
+func replay(t *testing.T, transcript string) {
+	step := regexp.MustCompile(`(?m)^(>>>|tab|doc) (.*\n(?:\.\.\..*\n)*)`)
+	s := newSession(t)
+	answers := step.Split(transcript, -1)[1:]
+	for i, match := range step.FindAllStringSubmatch(transcript, -1) {
+		source := strings.NewReplacer("\n... ", "\n", "\n...", "\n").Replace(strings.TrimSuffix(match[2], "\n"))
+		got, want := strings.TrimRight(answer(s, match[1], source), "\n"), strings.TrimRight(answers[i], "\n")
+		if !regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(want), `<\*>`, ".*") + "$").MatchString(got) {
+			t.Errorf("%s--- gave:\n%s\n--- want:\n%s", match[0], got, want)
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -161,6 +162,17 @@ func IsProgram(source string) bool {
 	s.Init(token.NewFileSet().AddFile("", -1, len(source)), []byte(source), nil, 0)
 	_, first, _ := s.Scan()
 	return first == token.PACKAGE
+}
+
+// Imports returns the paths that a cell or a program imports.
+func Imports(source string) (paths []string) {
+	syntax, _ := Parse(token.NewFileSet(), "", source) // Checking it will report any problem.
+	for _, spec := range syntax.Declarations.Imports {
+		if path, err := strconv.Unquote(spec.Path.Value); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // body returns the function that holds the statements.

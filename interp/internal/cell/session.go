@@ -89,6 +89,11 @@ func (s *Session) api() *types.Scope {
 
 // lookup returns what a name means to a cell that does not declare it, or nil.
 func (s *Session) lookup(name string, isQualifier bool) types.Object {
+	if imported, ok := s.names[name].(*types.PkgName); ok && !library.IsCurrent(imported.Imported().Path()) {
+		if current, err := s.library.Import(library.OriginalPath(imported.Imported().Path())); err == nil {
+			return types.NewPkgName(imported.Pos(), s.Package, name, current)
+		}
+	}
 	if object := s.names[name]; object != nil {
 		return object
 	}

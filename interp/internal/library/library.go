@@ -1,6 +1,7 @@
 // Package library is what cells can import: the standard library and the
-// engine's API. Their types, doc comments and generic bodies are embedded, and
-// all else is compiled into this binary. It may import abi and gotypes.
+// engine's API, whose types, doc comments and generic bodies are embedded and
+// whose other code is compiled into this binary, and the same of the modules
+// that plugins add. It may import abi and gotypes.
 package library
 
 import (
@@ -11,7 +12,6 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -30,10 +30,15 @@ import (
 const EnginePath = "gospark/engine"
 
 func readFile(path, kind string) []byte {
-	name := "data/" + archive.FileName(path, kind)
-	data, err := std.Data.ReadFile(name)
+	name := archive.FileName(path, kind)
+	for _, plugin := range plugins() {
+		if data := plugin.Data[name]; data != nil {
+			return data
+		}
+	}
+	data, err := std.Data.ReadFile("data/" + name)
 	if err != nil {
-		data, _ = api.Data.ReadFile(name) // A missing file is an empty one.
+		data, _ = api.Data.ReadFile("data/" + name) // A missing file is an empty one.
 	}
 	return data
 }
@@ -58,9 +63,6 @@ func Generated() error {
 	return nil
 }
 
-// Packages returns the paths that cells may import, sorted.
-func Packages() []string { return slices.Sorted(maps.Keys(names())) }
-
 // PathOf returns the package that a name imports by itself, or "". Of several,
 // a standard one wins, and then the shortest path: encoding/json, math/rand,
 // text/template.
@@ -68,11 +70,19 @@ func PathOf(name string) (best string) {
 	rank := func(path string) string {
 		first, _, _ := strings.Cut(path, "/")
 		isForeign := first == "gospark" || strings.Contains(first, ".")
-		return fmt.Sprint(isForeign, 1000+len(path), first == "html", path)
+		return fmt.Sprint(isForeign || names()[path] == "", 1000+len(path), first == "html", path)
 	}
-	for path, candidate := range names() {
+	consider := func(path, candidate string) {
 		if candidate == name && (best == "" || rank(path) < rank(best)) {
 			best = path
+		}
+	}
+	for path, candidate := range names() {
+		consider(path, candidate)
+	}
+	for path, candidate := range modulePackages() {
+		if candidate.LoadedAs != "" {
+			consider(path, candidate.Name)
 		}
 	}
 	return best
@@ -83,29 +93,38 @@ type Library struct {
 	files *token.FileSet
 	// packages also holds those of which only some types have been seen.
 	packages map[string]*types.Package
-	loaded   map[string]bool
+	// loaded holds the size of the data that each package was read from. A later plugin may have more of it.
+	loaded map[string]int
 }
 
 // New returns a library that adds its source to files.
 func New(files *token.FileSet) *Library {
-	return &Library{files, map[string]*types.Package{"unsafe": types.Unsafe}, map[string]bool{"unsafe": true}}
+	return &Library{files, map[string]*types.Package{"unsafe": types.Unsafe}, map[string]int{"unsafe": -1}}
 }
 
 // Import implements types.Importer for cells.
 func (l *Library) Import(path string) (*types.Package, error) {
-	if names()[path] == "" {
-		return nil, fmt.Errorf("package %s is not available: cells can import the standard library and %s", path, EnginePath)
+	if loadedAs := modulePackages()[path].LoadedAs; loadedAs != "" {
+		return l.Load(loadedAs)
+	}
+	if first, _, _ := strings.Cut(path, "/"); names()[path] == "" && strings.Contains(first, ".") {
+		return nil, fmt.Errorf("package %s is not available: `%%get %[1]s` fetches its module", path)
+	} else if names()[path] == "" {
+		return nil, fmt.Errorf("package %s is not available: cells can import the standard library, %s, and what %%get has got", path, EnginePath)
 	}
 	return l.Load(path)
 }
 
 // Load is Import, but also finds the packages that only generic bodies use.
 func (l *Library) Load(path string) (*types.Package, error) {
-	if !l.loaded[path] {
-		if _, err := gcexportdata.Read(bytes.NewReader(readFile(path, archive.Types)), l.files, l.packages, path); err != nil {
+	if l.loaded[path] != 0 && (plugins() == nil || names()[path] != "") {
+		return l.packages[path], nil
+	}
+	if data := readFile(path, archive.Types); len(data) == 0 || len(data) != l.loaded[path] {
+		if _, err := gcexportdata.Read(bytes.NewReader(data), l.files, l.packages, path); err != nil {
 			return nil, err
 		}
-		l.loaded[path] = true
+		l.loaded[path] = len(data)
 	}
 	return l.packages[path], nil
 }
@@ -123,6 +142,11 @@ func Symbol(object types.Object) unsafe.Pointer {
 	symbol := std.Symbol(path, key)
 	if symbol == nil {
 		symbol = api.Symbol(path, key)
+	}
+	for _, plugin := range plugins() {
+		if symbol == nil {
+			symbol = plugin.Symbol(path, key)
+		}
 	}
 	return abi.Words(symbol).Data
 }

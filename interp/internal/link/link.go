@@ -167,7 +167,7 @@ func (l *Linker) instance(fn *types.Func, arguments []types.Type, signature refl
 	if fn.FullName() == "cmp.Compare" {
 		function = l.machine.Native(signature, vm.Compare)
 	} else if d.source.Decl == nil && !gotypes.IsGeneric(fn) {
-		if function = l.compiled(fn, signature); function != nil && isPrinter(fn) {
+		if function = l.compiled(fn, signature); function != nil && IsPrinter(fn) {
 			function.GuardPrinting(strings.HasSuffix(fn.Name(), "f"))
 		}
 	}
@@ -180,8 +180,8 @@ func (l *Linker) instance(fn *types.Func, arguments []types.Type, signature refl
 	return function
 }
 
-// isPrinter recognises the functions of fmt and log that format their arguments.
-func isPrinter(fn *types.Func) bool {
+// IsPrinter recognises the functions of fmt and log that format their arguments.
+func IsPrinter(fn *types.Func) bool {
 	path := fn.Pkg().Path()
 	return (path == "fmt" || path == "log") && fn.Signature().Variadic() && !strings.Contains(strings.ToLower(fn.Name()), "scan")
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"gospark/interp/internal/reify"
 	"gospark/interp/internal/vm"
 )
 
@@ -41,12 +42,7 @@ func (p *printer) deferCall(statement *ssa.Defer) {
 func (p *printer) callee(call *ssa.CallCommon) (vm.Callee, []input) {
 	arguments := p.inputs(call.Args...)
 	if call.IsInvoke() {
-		methods := slices.Collect(call.Value.Type().Underlying().(*types.Interface).Methods())
-		return vm.Invoke(vm.InterfaceMethod{
-			ID:        call.Method.Id(),
-			Index:     slices.IndexFunc(methods, func(method *types.Func) bool { return method.Id() == call.Method.Id() }),
-			Signature: p.types.Signature(types.Typ[types.UnsafePointer], call.Signature()),
-		}), append(p.inputs(call.Value), arguments...)
+		return vm.Invoke(InterfaceMethod(call, p.types)), append(p.inputs(call.Value), arguments...)
 	}
 	switch callee := call.Value.(type) {
 	case *ssa.Function:
@@ -55,6 +51,16 @@ func (p *printer) callee(call *ssa.CallCommon) (vm.Callee, []input) {
 		return vm.Builtin(p.builtin(callee.Name(), call)), arguments
 	}
 	return vm.Dynamic(p.types.Signature(nil, call.Signature())), append(p.inputs(call.Value), arguments...)
+}
+
+// InterfaceMethod describes the method that a call through an interface invokes.
+func InterfaceMethod(call *ssa.CallCommon, reified *reify.Types) vm.InterfaceMethod {
+	methods := slices.Collect(call.Value.Type().Underlying().(*types.Interface).Methods())
+	return vm.InterfaceMethod{
+		ID:        call.Method.Id(),
+		Index:     slices.IndexFunc(methods, func(method *types.Func) bool { return method.Id() == call.Method.Id() }),
+		Signature: reified.Signature(types.Typ[types.UnsafePointer], call.Signature()),
+	}
 }
 
 func (p *printer) builtin(name string, call *ssa.CallCommon) vm.Op {

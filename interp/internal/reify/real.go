@@ -45,6 +45,19 @@ func (r *Types) Interface(t types.Type) vm.InterfaceType {
 // Source returns the type that a real type was made for, or nil.
 func (r *Types) Source(t reflect.Type) types.Type { return r.sources[t] }
 
+// Implementers returns the types made so far that implement an interface with a cell's methods, in a stable order.
+func (r *Types) Implementers(iface *types.Interface) (found []types.Type) {
+	for _, t := range r.reals.Keys() {
+		if r.entry(t).current != nil && isInterpreted(t) && !types.IsInterface(t) && types.Implements(t, iface) {
+			found = append(found, t)
+		}
+	}
+	slices.SortFunc(found, func(a, b types.Type) int {
+		return cmp.Or(cmp.Compare(a.String(), b.String()), cmp.Compare(gotypes.Mentions(a)[0].Obj().Pos(), gotypes.Mentions(b)[0].Obj().Pos()))
+	})
+	return found
+}
+
 // MethodsChanged gives new versions to a named type and to all that mention it.
 func (r *Types) MethodsChanged(changed *types.Named) {
 	var stale []*realType

@@ -97,13 +97,18 @@ func (m InterfaceMethod) resolve(table unsafe.Pointer) *dispatch {
 		f := methods.(map[string]*Function)[m.ID]
 		return &dispatch{table, f, f.signature.In(0)}
 	}
-	op := compiledOp(m.Signature, abi.TableFunc(table, m.Index))
-	if t := abi.TypeOf(dynamic); t.Kind() == reflect.Pointer {
-		if replacement := Intrinsic("(*"+t.Elem().PkgPath()+"."+t.Elem().Name()+")."+m.ID, m.Signature); replacement != nil {
-			op = replacement
-		}
+	op := m.intrinsic(abi.TypeOf(dynamic))
+	if op == nil {
+		op = compiledOp(m.Signature, abi.TableFunc(table, m.Index))
 	}
 	return &dispatch{table, op, m.Signature.In(0)}
+}
+
+func (m InterfaceMethod) intrinsic(dynamic reflect.Type) Op {
+	if dynamic.Kind() != reflect.Pointer {
+		return nil
+	}
+	return Intrinsic("(*"+dynamic.Elem().PkgPath()+"."+dynamic.Elem().Name()+")."+m.ID, m.Signature)
 }
 
 var methodSets sync.Map // descriptor -> map[string]*Function

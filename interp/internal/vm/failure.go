@@ -30,6 +30,8 @@ type Failure struct {
 	Trace []Call
 
 	recovered bool
+	// goroutine is that of compiled code on which a callback failed.
+	goroutine uintptr
 	// stopsGroup marks a goroutine's share of its group's end, and skipsDefers
 	// an end that runs no deferred calls.
 	stopsGroup, skipsDefers bool
@@ -99,6 +101,10 @@ func (fr *Frame) raise(value any) {
 	case fr.proceed():
 		fr.fail(&Failure{Value: value, Trace: append(fr.callbackTrace(), fr.trace()...)})
 	}
+}
+
+func (g *group) noteForeignFailure(failure *Failure) {
+	g.foreignFailure.Store(&Failure{Trace: failure.Trace, goroutine: abi.Goroutine()})
 }
 
 // callbackTrace returns the trace of a callback that failed on another goroutine

@@ -91,13 +91,15 @@ const (
 	stackDepth = 1000
 )
 
+const stackOverflow = "stack overflow: calls are nested too deeply; is a recursion endless?"
+
 // enter calls body from the frame.
 func (fr *Frame) enter(body *Body, arguments, captures []reflect.Value, recoverable *Failure) (results []reflect.Value) {
 	if !fr.proceed() {
 		return nil
 	}
 	if fr.depth >= maxDepth {
-		fr.fatal("stack overflow: calls are nested too deeply; is a recursion endless?")
+		fr.fatal(stackOverflow)
 		return nil
 	}
 	if fr.body != nil && fr.body.IsWrapper {

@@ -159,7 +159,7 @@ func (c *Closure) callFromCompiled(arguments []reflect.Value) []reflect.Value {
 	results := c.call(entry, arguments, nil)
 	if entry.failure != nil {
 		if t.isForeign && top.caller == nil {
-			t.group.foreignFailure.Store(entry.failure)
+			t.group.noteForeignFailure(entry.failure)
 		}
 		t.throw(entry.failure)
 	}
@@ -191,7 +191,7 @@ func (c *Closure) callOnForeignGoroutine(arguments []reflect.Value) (results []r
 		return results
 	}
 	if callerRecovers() {
-		g.foreignFailure.Store(failure)
+		g.noteForeignFailure(failure)
 		t.throw(failure)
 	}
 	g.goroutineEnded(failure)

@@ -21,7 +21,10 @@ type InterfaceType struct {
 
 // unpack returns a value of this type as an empty interface.
 func (t InterfaceType) unpack(shadow reflect.Value) abi.Interface {
-	value := interfaceOf(shadow)
+	return t.emptied(interfaceOf(shadow))
+}
+
+func (t InterfaceType) emptied(value abi.Interface) abi.Interface {
 	if !t.IsEmpty && value.Tab != nil {
 		value.Tab = abi.DynamicType(value.Tab)
 	}
@@ -33,10 +36,7 @@ func (t InterfaceType) pack(value abi.Interface) (abi.Interface, bool) {
 	if value.Tab == nil {
 		return value, false
 	}
-	if lineage := lineageOf(value.Tab); lineage != nil {
-		value.Tab = abi.Descriptor(lineage.Current())
-	}
-	if t.IsEmpty {
+	if value = Upgrade(value); t.IsEmpty {
 		return value, true
 	}
 	if table := abi.MethodTable(t.Current(), value.Tab); table != nil {
@@ -95,23 +95,17 @@ type Assertion struct {
 
 // Op returns the operation that makes the assertion.
 func (a Assertion) Op() Op {
-	zero := reflect.Zero(a.Shadow)
-	toInterface := a.To.Current().Kind() == reflect.Interface
-	target := InterfaceType{a.To, toInterface && a.To.Current().NumMethod() == 0}
+	zero, test, toInterface := reflect.Zero(a.Shadow), a.Test(), a.To.Current().Kind() == reflect.Interface
 	return func(_ *Frame, arguments []reflect.Value) []reflect.Value {
-		value, result, ok := a.From.unpack(arguments[0]), zero, false
-		if toInterface {
-			var packed abi.Interface
-			packed, ok = target.pack(value)
-			result = reflect.ValueOf(packed)
-		} else if value.Tab != nil && sameType(abi.TypeOf(value.Tab), a.To.Current()) {
-			result, ok = abi.Unbox(a.Shadow, value.Data), true
+		value, ok := test(interfaceOf(arguments[0]))
+		result := zero
+		if ok && toInterface {
+			result = reflect.ValueOf(value)
+		} else if ok {
+			result = abi.Unbox(a.Shadow, value.Data)
 		}
 		if a.CommaOk {
 			return []reflect.Value{result, reflect.ValueOf(ok)}
-		}
-		if !ok {
-			panic(a.failure(value.Tab))
 		}
 		return []reflect.Value{result}
 	}
@@ -149,11 +143,11 @@ func (a Assertion) failure(dynamic unsafe.Pointer) *AssertionError {
 func Equal(t *Type, want bool) Op {
 	return func(_ *Frame, arguments []reflect.Value) []reflect.Value {
 		current := t.Current()
-		a, b := abi.Cast(arguments[0], current), abi.Cast(arguments[1], current)
-		equal := a.Interface() == b.Interface()
-		if !equal && anyReplaced.Load() {
-			equal = withVersions(a, (*Type).Current).Interface() == withVersions(b, (*Type).Current).Interface()
-		}
-		return one(equal == want)
+		return one(equal(abi.Cast(arguments[0], current), abi.Cast(arguments[1], current)) == want)
 	}
+}
+
+func equal(a, b reflect.Value) bool {
+	return a.Interface() == b.Interface() ||
+		anyReplaced.Load() && withVersions(a, (*Type).Current).Interface() == withVersions(b, (*Type).Current).Interface()
 }

@@ -134,11 +134,7 @@ func (fr *Frame) afterFunc(delay time.Duration, f func()) *time.Timer {
 
 func (fr *Frame) goInWaitGroup(waiting *sync.WaitGroup, f func()) {
 	waiting.Add(1)
-	g := fr.thread.group
-	go g.newThread().run(func(*Frame) { f() }, func(failure *Failure) {
-		g.goroutineEnded(failure)
-		waiting.Done()
-	})
+	fr.thread.group.spawnThen(func(*Frame) { f() }, waiting.Done)
 }
 
 // lock gives the lock back if its goroutine was abandoned while it waited.

@@ -33,6 +33,8 @@ type Machine struct {
 	idle    *group
 	logging sync.Mutex
 	loaded  loadedBodies
+	// goroutines counts those that cells have started and that have not ended.
+	goroutines atomic.Int64
 }
 
 // NewMachine returns an idle machine.
@@ -55,6 +57,8 @@ type group struct {
 	threads  atomic.Int64
 	lostMain atomic.Bool
 	activity
+	supervising sync.Once
+	supervisor  Supervisor
 }
 
 func (m *Machine) newGroup(isProgram bool) *group {
@@ -63,6 +67,7 @@ func (m *Machine) newGroup(isProgram bool) *group {
 
 func (g *group) stop(cause *Failure) {
 	if g.cause.CompareAndSwap(nil, cause) {
+		g.supervisor.Attention.Store(mustStop)
 		close(g.stopped)
 	}
 }
@@ -138,7 +143,16 @@ func (g *group) run(ctx context.Context, body func(*Frame)) *Failure {
 }
 
 // spawn is the go statement.
-func (g *group) spawn(body func(*Frame)) { go g.newThread().run(body, g.goroutineEnded) }
+func (g *group) spawn(body func(*Frame)) { g.spawnThen(body, func() {}) }
+
+func (g *group) spawnThen(body func(*Frame), then func()) {
+	g.machine.goroutines.Add(1)
+	go g.newThread().run(body, func(failure *Failure) {
+		g.goroutineEnded(failure)
+		g.machine.goroutines.Add(-1)
+		then()
+	})
+}
 
 // thread is the state of one goroutine that runs interpreted code.
 type thread struct {

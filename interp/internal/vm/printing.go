@@ -16,15 +16,25 @@ func (f *Function) GuardPrinting(hasFormat bool) {
 	unguarded := f.op
 	f.op = func(fr *Frame, arguments []reflect.Value) []reflect.Value {
 		UpgradeArguments(arguments)
-		last := len(arguments) - 1
-		for _, value := range *(*[]any)(abi.Address(arguments[last])) {
-			if ContainsItself(value) && (!hasFormat || !hasShallowVerb(arguments[last-1].String())) {
-				fr.fatal(fmt.Sprintf("stack overflow: cannot print a %T that contains itself", value))
-				return nil
-			}
+		last, format := len(arguments)-1, ""
+		if hasFormat {
+			format = arguments[last-1].String()
+		}
+		if message := printingHazard(*(*[]any)(abi.Address(arguments[last])), format); message != "" {
+			fr.fatal(message)
+			return nil
 		}
 		return unguarded(fr, arguments)
 	}
+}
+
+func printingHazard(values []any, format string) string {
+	for _, value := range values {
+		if ContainsItself(value) && !hasShallowVerb(format) {
+			return fmt.Sprintf("stack overflow: cannot print a %T that contains itself", value)
+		}
+	}
+	return ""
 }
 
 // hasShallowVerb reports whether a format has %T or %p, which do not look inside a value.

@@ -36,11 +36,15 @@ func IndexOutOfRange(_ *Frame, arguments []reflect.Value) []reflect.Value {
 // CheckReceiver passes on a pointer whose value a wrapper is about to call a method on.
 func CheckReceiver(_ *Frame, arguments []reflect.Value) []reflect.Value {
 	if arguments[0].IsNil() {
-		receiver, method := arguments[1].String(), arguments[2].String()
-		_, bare, _ := strings.Cut(receiver, ".")
-		panic(runtimeError(fmt.Sprintf("value method %s.%s called using nil *%s pointer", receiver, method, bare)))
+		NilReceiver(arguments[1].String(), arguments[2].String())
 	}
 	return arguments[:1]
+}
+
+// NilReceiver raises Go's panic for a value method that is called through a nil pointer.
+func NilReceiver(receiver, method string) {
+	_, bare, _ := strings.Cut(receiver, ".")
+	panic(runtimeError(fmt.Sprintf("value method %s.%s called using nil *%s pointer", receiver, method, bare)))
 }
 
 // Reinterpret reads its operand's bytes as another type of the same size.

@@ -12,6 +12,9 @@ import (
 // Index is the file that lists the packages that cells may import, one "name path" a line.
 const Index = "packages.txt"
 
+// Sources is a zip file of this module's go.mod and go.sum, and of the packages that the API is built from.
+const Sources = "sources.zip"
+
 // The kinds of file that each package has.
 const (
 	Types  = ".types"

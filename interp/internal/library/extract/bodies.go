@@ -1,11 +1,10 @@
-package main
+package extract
 
 import (
 	"fmt"
 	"go/ast"
 	"go/printer"
 	"go/types"
-	"log"
 	"maps"
 	"slices"
 	"strings"
@@ -49,7 +48,7 @@ func (g *generator) collectBodies() error {
 		reached := map[*body]bool{}
 		if obstacle := root.reach(reached); obstacle != "" {
 			if root.pkg.Path() == enginePath {
-				log.Printf("cells cannot call %s: %s", keyOf(root.decl), obstacle)
+				g.warnings = append(g.warnings, fmt.Sprintf("cells cannot call %s: %s", keyOf(root.decl), obstacle))
 			}
 			continue
 		}
@@ -119,14 +118,14 @@ func (g *generator) use(b *body, object types.Object, found map[string]*body) er
 	switch object := object.(type) {
 	case *types.PkgName:
 		path := object.Imported().Path()
-		if b.imports[object.Name()] = object.Imported(); g.listed[path].Standard && isInternal(path) {
+		if b.imports[object.Name()] = object.Imported(); g.listed[path].Standard && IsInternal(path) {
 			b.obstacle = "it uses " + path
 		}
 	case *types.Func:
 		return g.useFunction(b, object.Origin(), found)
 	default:
 		if _, isVariable := object.(*types.Var); gotypes.IsPackageLevel(object) {
-			if b.uses = append(b.uses, object); isVariable && !g.isNameable(object) {
+			if b.uses = append(b.uses, object); isVariable && !g.isNameable(object) && g.part != Modules {
 				b.obstacle = "it uses the variable " + object.Name()
 			}
 		}
@@ -136,7 +135,7 @@ func (g *generator) use(b *body, object types.Object, found map[string]*body) er
 
 func (g *generator) useFunction(b *body, fn *types.Func, found map[string]*body) error {
 	if gotypes.IsAbstract(fn) {
-		if !fn.Exported() { // The linker may have dropped its implementations.
+		if !fn.Exported() && g.part != Modules { // The linker may have dropped its implementations, unless from a plugin.
 			b.obstacle = "it calls the interface method " + fn.Name()
 		}
 		return nil
@@ -147,7 +146,7 @@ func (g *generator) useFunction(b *body, fn *types.Func, found map[string]*body)
 	if isCompiled := !gotypes.IsGeneric(fn) && (!isStandard || fn.Exported() && isOnExportedType(fn)); isCompiled {
 		return nil
 	}
-	if isStandard && (!g.isStandard || isInternal(fn.Pkg().Path())) {
+	if g.isEarlier(fn.Pkg().Path()) || isStandard && IsInternal(fn.Pkg().Path()) {
 		return nil
 	}
 	callee, err := g.analyze(fn, found)
@@ -163,7 +162,7 @@ func isOnExportedType(fn *types.Func) bool {
 // isNameable reports whether the generated code may spell an object's name.
 func (g *generator) isNameable(object types.Object) bool {
 	path := object.Pkg().Path()
-	return object.Exported() && (!isInternal(path) || path == bridgePath)
+	return object.Exported() && (!IsInternal(path) || path == bridgePath)
 }
 
 func (g *generator) record(b *body) {

@@ -1,10 +1,11 @@
-package main
+package extract
 
 import (
 	"fmt"
 	"go/format"
 	"go/types"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -82,6 +83,9 @@ func (w *symbolWriter) value(object types.Object, alias string) string {
 	isNameable, name := w.isNameable(object), alias+"."+object.Name()
 	switch object := object.(type) {
 	case *types.Var:
+		if !isNameable {
+			return "&" + w.link(object.Pkg(), object.Name(), "var %s byte")
+		}
 		return "&" + name
 	case *types.TypeName:
 		generic, _ := object.Type().(interface{ TypeParams() *types.TypeParamList })
@@ -94,24 +98,30 @@ func (w *symbolWriter) value(object types.Object, alias string) string {
 		case gotypes.IsGeneric(object):
 		case isNameable && object.Signature().Recv() == nil:
 			return name
-		case !w.isStandard:
-			return w.link(object)
+		case w.part != Standard:
+			return w.link(object.Pkg(), linkerName(object), "func %s()")
 		}
 	}
 	return ""
 }
 
-// link reaches a function by its linker name. The declared type does not
-// matter, since the interpreter calls it with the type from its export data.
-func (w *symbolWriter) link(fn *types.Func) string {
-	target := fn.Name()
-	if base, isPointer := gotypes.Receiver(fn); isPointer {
-		target = "(*" + base.Obj().Name() + ")." + target
-	} else if base != nil {
-		target = base.Obj().Name() + "." + target
+func linkerName(fn *types.Func) string {
+	base, isPointer := gotypes.Receiver(fn)
+	switch {
+	case isPointer:
+		return "(*" + base.Obj().Name() + ")." + fn.Name()
+	case base != nil:
+		return base.Obj().Name() + "." + fn.Name()
 	}
+	return fn.Name()
+}
+
+// link reaches a function or variable by its linker name. The declared type does
+// not matter, since the interpreter uses the one from its export data.
+func (w *symbolWriter) link(pkg *types.Package, target, declaration string) string {
 	w.linkedCount++
 	local := fmt.Sprint("linked", w.linkedCount)
-	fmt.Fprintf(&w.linked, "\n//go:linkname %s %s.%s\nfunc %[1]s()\n", local, fn.Pkg().Path(), target)
+	folder, last := path.Split(pkg.Path())
+	fmt.Fprintf(&w.linked, "\n//go:linkname %s %s%s.%s\n"+declaration+"\n", local, folder, strings.ReplaceAll(last, ".", "%2e"), target, local)
 	return local
 }

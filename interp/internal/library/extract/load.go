@@ -1,10 +1,9 @@
-package main
+package extract
 
 import (
 	"bytes"
 	_ "embed"
 	"encoding/json"
-	"fmt"
 	"go/ast"
 	"go/importer"
 	"go/parser"
@@ -12,7 +11,6 @@ import (
 	"go/types"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -39,26 +37,21 @@ type loader struct {
 	checked map[string]*checkedPackage
 }
 
-func newLoader(patterns []string) (*loader, error) {
+func newLoader(listing []byte) (*loader, error) {
 	l := &loader{
 		fileSet: token.NewFileSet(), listed: map[string]*listedPackage{},
 		parsed: map[string][]*ast.File{}, checked: map[string]*checkedPackage{},
 	}
-	fields := "-json=ImportPath,Name,Dir,Export,Standard,GoFiles,CgoFiles,ImportMap"
-	command := exec.Command("go", append([]string{"list", "-export", "-deps", fields}, patterns...)...)
-	command.Stderr = os.Stderr
-	output, err := command.Output()
-	if err != nil {
-		return nil, fmt.Errorf("go list: %w", err)
-	}
-	for decoder := json.NewDecoder(bytes.NewReader(output)); decoder.More(); {
+	for decoder := json.NewDecoder(bytes.NewReader(listing)); decoder.More(); {
 		listed := new(listedPackage)
 		if err := decoder.Decode(listed); err != nil {
 			return nil, err
 		}
 		l.listed[listed.ImportPath] = listed
 	}
-	l.listed["builtin"] = &listedPackage{Dir: filepath.Join(l.listed["unsafe"].Dir, "..", "builtin"), GoFiles: []string{"builtin.go"}, Name: "builtin"}
+	if neighbour := l.listed["unsafe"]; neighbour != nil {
+		l.listed["builtin"] = &listedPackage{Dir: filepath.Join(neighbour.Dir, "..", "builtin"), GoFiles: []string{"builtin.go"}, Name: "builtin"}
+	}
 	l.Importer = importer.ForCompiler(l.fileSet, "gc", func(path string) (io.ReadCloser, error) {
 		if l.listed[path] == nil {
 			return nil, os.ErrNotExist
@@ -189,6 +182,10 @@ func includeUnexported(object types.Object) {
 	switch object := object.(type) {
 	case *types.Func:
 		stand := types.NewFunc(token.NoPos, pkg, listedAs, nil)
+		pkg.Scope().Insert(stand)
+		*stand = *object
+	case *types.Var:
+		stand := types.NewVar(token.NoPos, pkg, listedAs, nil)
 		pkg.Scope().Insert(stand)
 		*stand = *object
 	case *types.Const:
