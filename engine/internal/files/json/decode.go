@@ -18,8 +18,10 @@ type decoder struct {
 	path   string
 	kind   types.Kind
 	parser scalar.Parser
-	rows   int
-	nulls  []int
+	// takesText says that a string or a number goes to the parser as it is.
+	takesText bool
+	rows      int
+	nulls     []int
 	// texts are a scalar's values, which are parsed together at the end.
 	texts []string
 	spans []column.Span
@@ -44,6 +46,7 @@ type misfit struct {
 
 func newDecoder(path string, t types.DataType, style scalar.Style, caseSensitive bool) *decoder {
 	d := &decoder{path: path, kind: t.Kind(), parser: scalar.Parser{Style: style, Type: t}}
+	d.takesText = !d.kind.IsNested() && d.kind != types.Binary && d.kind != types.Timestamp
 	object, isStruct := t.(*types.StructType)
 	for i, child := range types.Children(t) {
 		below := path
@@ -116,8 +119,11 @@ func (d *decoder) decodeScalar(s *scanner, b byte) {
 
 func (d *decoder) decodeStruct(s *scanner) {
 	s.enter()
-	for m := d.members.next(s, &d.members.head); m != nil; m = d.members.next(s, m) {
+	for m, end := d.members.next(s, &d.members.head); m != nil; m, end = d.members.next(s, m) {
 		to := m.value.to
+		if to == nil {
+			m.dull = anyScalar
+		}
 		if to == nil || to.rows > d.rows && !m.value.exact {
 			s.skip()
 			continue
@@ -126,7 +132,15 @@ func (d *decoder) decodeStruct(s *scanner) {
 			// Of two members with one name, the last counts.
 			to.truncate(d.rows)
 		}
-		to.decode(s)
+		if end == 0 || !to.takesText {
+			to.decode(s)
+			continue
+		}
+		text := s.text[s.at:end]
+		if text[0] == '"' {
+			text = text[1 : len(text)-1]
+		}
+		s.at, to.texts, to.rows = end, append(to.texts, text), to.rows+1
 	}
 	d.endStruct()
 }

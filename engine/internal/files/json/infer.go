@@ -74,8 +74,9 @@ func (h *shape) observe(s *scanner, o *readOptions) {
 			h.members.admit = h.field
 		}
 		s.enter()
-		for m := h.members.next(s, &h.members.head); m != nil; m = h.members.next(s, m) {
+		for m, _ := h.members.next(s, &h.members.head); m != nil; m, _ = h.members.next(s, m) {
 			m.value.observe(s, o)
+			m.dull = m.value.known(o)
 		}
 		s.crowded = s.crowded || len(h.fields) > maxNames
 	case b == '[':
@@ -92,6 +93,18 @@ func (h *shape) observe(s *scanner, o *readOptions) {
 			h.observeWord(text, kind)
 		}
 	}
+}
+
+// known describes the values that would add nothing to the shape.
+func (h *shape) known(o *readOptions) scalars {
+	known := scalars{null: true, strings: h.seen&seenString != 0 && !o.inferTimestamp, booleans: h.seen&seenBool != 0}
+	if h.seen&seenLong != 0 {
+		known.digits = min(h.whole, safeDigits)
+	}
+	if h.seen&seenFloat != 0 {
+		known.whole, known.places = h.whole, h.scale
+	}
+	return known
 }
 
 func (h *shape) observeWord(text string, kind token) {

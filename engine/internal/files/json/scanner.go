@@ -87,12 +87,26 @@ func (s *scanner) key() string {
 	return name
 }
 
+const ones, tops = 0x0101010101010101, 0x8080808080808080
+
+// wordAt reads eight bytes, which must all be in text.
+func wordAt(text string, at int) uint64 {
+	return *(*uint64)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at))
+}
+
+func wordsAt(text string, at int) *[3]uint64 {
+	return (*[3]uint64)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at))
+}
+
+// specials has its lowest bit in the first byte that is a quote, a backslash or a control character.
+func specials(word uint64, quote byte) uint64 {
+	return (((word ^ ones*uint64(quote)) - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) &^ word & tops
+}
+
 // plainUntil returns the position of the first quote, backslash or control character from at on, eight bytes at a step.
 func plainUntil(text string, at int, quote byte) int {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	for quotes := ones * uint64(quote); at+8 <= len(text); at += 8 {
-		word := *(*uint64)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at))
-		if found := (((word ^ quotes) - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) &^ word & tops; found != 0 {
+	for ; at+8 <= len(text); at += 8 {
+		if found := specials(wordAt(text, at), quote); found != 0 {
 			return at + bits.TrailingZeros64(found)/8
 		}
 	}
@@ -234,50 +248,4 @@ func (s *scanner) skip() string {
 		s.word()
 	}
 	return s.text[start:s.at]
-}
-
-// member is a name that objects at one place have, with what is kept about its values.
-type member[T any] struct {
-	value T
-	// follower came after this member last time, and gap was the text between their values.
-	follower *member[T]
-	gap      []byte
-}
-
-// members finds the members of objects. Objects mostly repeat the same names in
-// the same order, and then one comparison takes the place of parsing and looking up a name.
-type members[T any] struct {
-	head   member[T]
-	byName map[string]*member[T]
-	// admit gives the value for a new name.
-	admit func(name string) T
-}
-
-// maxNames bounds the memory spent on objects whose names are data.
-const maxNames = 20_000
-
-// next moves to the value of the member after previous, which is head at an object's start. It is nil at the end.
-func (m *members[T]) next(s *scanner, previous *member[T]) *member[T] {
-	if end := s.at + len(previous.gap); previous.follower != nil && end <= len(s.text) && s.text[s.at:end] == string(previous.gap) {
-		s.at = end
-		return previous.follower
-	}
-	start := s.at
-	if !s.more(previous == &m.head, '}') {
-		return nil
-	}
-	name := s.key()
-	if s.peek(); s.expected != "" {
-		return nil
-	}
-	found := m.byName[name]
-	if found == nil {
-		if name = strings.Clone(name); m.byName == nil || len(m.byName) > 2*maxNames {
-			m.byName = map[string]*member[T]{}
-		}
-		found = &member[T]{value: m.admit(name)}
-		m.byName[name] = found
-	}
-	previous.follower, previous.gap = found, append(previous.gap[:0], s.text[start:s.at]...)
-	return found
 }
