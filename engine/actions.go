@@ -22,8 +22,11 @@ func (df DataFrame) run(action string, emit func(*column.Batch) error) {
 	fits := host.HeapBudget(limit)
 	check(df.engine().Collect(df.context(), action, df.plan(), func(batch *column.Batch) error {
 		if limit > 0 && !fits() {
-			return sqlerr.New("RESULT_TOO_LARGE", "The rows take more than the %d MB that spark.driver.maxResultSize allows. "+
-				"Use Limit, ToLocalIterator or Write, or raise that setting.", limit>>20)
+			return backend.ResultTooLarge(limit)
+		}
+		// A slice of rows that grows needs its size again.
+		if room, ok := host.MakeRoom(uint64(host.HeapBytes() / 4)); !ok {
+			return sqlerr.New("RESULT_TOO_LARGE", "The rows do not fit in the %d MB of memory that Go values can have. Use Limit, ToLocalIterator or Write.", room>>20)
 		}
 		return emit(batch)
 	}))
@@ -90,7 +93,7 @@ func (df DataFrame) streamOf(read backend.Partition) stream {
 
 func (df DataFrame) streamAll() stream {
 	return df.streamOf(func(emit func(*column.Batch) error) error {
-		return df.engine().Collect(df.context(), "toLocalIterator", df.plan(), emit)
+		return df.engine().Collect(df.context(), backend.Iterating, df.plan(), emit)
 	})
 }
 

@@ -1,5 +1,7 @@
 package engine
 
+import "cmp"
+
 // StorageLevel says where persisted rows are kept. A DataFrame takes any of Spark's levels,
 // and always keeps compressed columns off the heap.
 type StorageLevel string
@@ -17,24 +19,19 @@ const (
 	OffHeap StorageLevel = "OFF_HEAP"
 )
 
-// Cache keeps the rows in memory from the next action on. Every query that contains this one then reads them there.
-func (df DataFrame) Cache() DataFrame {
-	check(df.engine().Persist(df.context(), df.plan()))
-	return df
-}
+// Cache keeps the rows from the next action on, in memory as far as they fit. Every query that contains this one then reads them there.
+func (df DataFrame) Cache() DataFrame { return df.Persist() }
 
-// Persist is Cache, for code that names a StorageLevel.
+// Persist is Cache with a StorageLevel. DiskOnly keeps no rows in memory, and the others are all alike.
 func (df DataFrame) Persist(level ...StorageLevel) DataFrame {
 	switch level := optional("Persist", level, OffHeap); level {
 	case NotPersisted:
-		return df
-	case DiskOnly:
-		df.SparkSession().output().Notice("A DataFrame is cached in off-heap memory at every storage level, DISK_ONLY too.")
-	case MemoryOnly, MemoryAndDisk, OffHeap:
+	case MemoryOnly, MemoryAndDisk, DiskOnly, OffHeap:
+		check(df.engine().Persist(df.context(), df.plan(), string(level)))
 	default:
 		panic(invalidArgument("There is no storage level %q. Use MemoryOnly, MemoryAndDisk, DiskOnly or OffHeap.", level))
 	}
-	return df.Cache()
+	return df
 }
 
 // Unpersist frees the rows that Cache kept. It always does so at once, so Spark's blocking argument changes nothing.
@@ -45,12 +42,9 @@ func (df DataFrame) Unpersist(blocking ...bool) DataFrame {
 }
 
 // IsCached reports whether Cache was called for this query, and Unpersist not since.
-func (df DataFrame) IsCached() bool { return must(df.engine().IsCached(df.context(), df.plan())) }
+func (df DataFrame) IsCached() bool { return df.StorageLevel() != NotPersisted }
 
-// StorageLevel is OffHeap for a cached DataFrame, and else NotPersisted.
+// StorageLevel is the level that the rows were cached at, or NotPersisted.
 func (df DataFrame) StorageLevel() StorageLevel {
-	if df.IsCached() {
-		return OffHeap
-	}
-	return NotPersisted
+	return cmp.Or(StorageLevel(must(df.engine().StorageLevel(df.context(), df.plan()))), NotPersisted)
 }

@@ -127,7 +127,9 @@ func (df DataFrame) IsLocal() bool {
 }
 
 // InputFiles lists the files that the DataFrame reads.
-func (df DataFrame) InputFiles() []string { return must(df.engine().InputFiles(df.context(), df.plan())) }
+func (df DataFrame) InputFiles() []string {
+	return must(df.engine().InputFiles(df.context(), df.plan()))
+}
 
 // IsStreaming is false: Go-Spark has no streams.
 func (df DataFrame) IsStreaming() bool { return false }

@@ -81,12 +81,17 @@ func (v queryVariant) start(t *testing.T) *SparkSession {
 	return spark
 }
 
-func sortedRows(spark *SparkSession, query string) (rows []string, err error) {
+func orderedRows(spark *SparkSession, query string) (rows []string, err error) {
 	err = Try(func() {
 		for _, row := range spark.SQL(query).Collect() {
 			rows = append(rows, fmt.Sprintln(row.Values()...))
 		}
 	})
+	return rows, err
+}
+
+func sortedRows(spark *SparkSession, query string) ([]string, error) {
+	rows, err := orderedRows(spark, query)
 	slices.Sort(rows)
 	return rows, err
 }

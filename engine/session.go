@@ -128,5 +128,16 @@ func (s *SparkSession) Jobs() []JobInfo { return s.engine().Jobs() }
 // Executors describes each executor.
 func (s *SparkSession) Executors() []ExecutorInfo { return s.engine().Executors() }
 
+// MemoryUsage describes the off-heap memory and the temporary files of the executors and the driver together.
+type MemoryUsage = scheduler.MemoryUsage
+
+// MemoryUsage says what is held now. Between jobs, that is only what is cached, and the shuffles of RDDs.
+func (s *SparkSession) MemoryUsage() MemoryUsage {
+	if local, ok := s.engine().(interface{ MemoryUsage() MemoryUsage }); ok {
+		return local.MemoryUsage()
+	}
+	return MemoryUsage{}
+}
+
 // Storage describes each cached DataFrame.
 func (s *SparkSession) Storage() []StorageInfo { return s.engine().Storage() }

@@ -74,6 +74,8 @@ type OperatorMetrics struct {
 	Rows int64
 	// Objects is the number of Go values that it made of columns, or got from its func.
 	Objects int64
+	// Spilled is the bytes that it wrote to disk for want of memory.
+	Spilled int64
 	Time    time.Duration
 	Notes   []string
 }

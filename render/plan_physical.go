@@ -29,7 +29,11 @@ func (p *planPrinter) physicalRoot(root physical.Plan) planNode {
 func (p *planPrinter) physicalNode(op physical.Plan, pipelines map[physical.Plan]int, descend func(parent physical.Plan) bool) planNode {
 	node := planNode{line: pipelineMarker(pipelines[op]) + p.physicalLine(op)}
 	if metrics, ran := p.metrics[op]; ran {
-		node.line += fmt.Sprintf("  [rows=%d, time=%s]", metrics.Rows, metrics.Time.Round(time.Microsecond))
+		spilled := ""
+		if metrics.Spilled > 0 {
+			spilled = ", spilled=" + planBytes(float64(metrics.Spilled))
+		}
+		node.line += fmt.Sprintf("  [rows=%d, time=%s%s]", metrics.Rows, metrics.Time.Round(time.Microsecond), spilled)
 		if node.details = metrics.Notes; metrics.Objects > 0 {
 			node.details = append([]string{fmt.Sprintf("built %d objects", metrics.Objects)}, metrics.Notes...)
 		}

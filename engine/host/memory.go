@@ -12,8 +12,8 @@ const assumedMemory = 4 << 30
 // Memory returns the bytes of the machine, or of the container if that has fewer.
 var Memory = sync.OnceValue(physicalMemory)
 
-// heapBytes returns the size of the objects on the Go heap, garbage included.
-func heapBytes() int64 {
+// HeapBytes returns the size of the objects on the Go heap, garbage included.
+func HeapBytes() int64 {
 	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	metrics.Read(sample)
 	return int64(sample[0].Value.Uint64())
@@ -21,23 +21,23 @@ func heapBytes() int64 {
 
 // HeapIsWithin reports whether the live objects take at most limit bytes. It collects garbage only if it must.
 func HeapIsWithin(limit int64) bool {
-	if heapBytes() <= limit {
+	if HeapBytes() <= limit {
 		return true
 	}
 	runtime.GC()
-	return heapBytes() <= limit
+	return HeapBytes() <= limit
 }
 
 // HeapBudget returns a test, to be made often, of whether the live objects have grown by at most limit bytes.
 func HeapBudget(limit int64) (fits func() bool) {
-	start, settled := heapBytes(), false
+	start, settled := HeapBytes(), false
 	return func() bool {
 		// The start may have counted much garbage, which one collection early on takes out of it.
-		if !settled && heapBytes() > start+limit/8 {
+		if !settled && HeapBytes() > start+limit/8 {
 			runtime.GC()
 			settled = true
 		}
-		start = min(start, heapBytes())
+		start = min(start, HeapBytes())
 		return HeapIsWithin(start + limit)
 	}
 }
@@ -46,7 +46,7 @@ func HeapBudget(limit int64) (fits func() bool) {
 func processLimit() int64 { return Memory() / 100 * 85 }
 
 // RoomBesideHeap returns how much off-heap memory the process can have, with the Go heap as it is.
-func RoomBesideHeap() int64 { return processLimit() - heapBytes() }
+func RoomBesideHeap() int64 { return processLimit() - HeapBytes() }
 
 // offHeapUsers holds the argument of each ShareMemory that has not ended.
 var offHeapUsers sync.Map

@@ -33,11 +33,16 @@ func (e *Estimator) Rows(p logical.Plan) float64 {
 
 // Bytes estimates the size of p's rows in memory.
 func (e *Estimator) Bytes(p logical.Plan) float64 {
+	return e.Rows(p) * RowBytes(p.Output())
+}
+
+// RowBytes estimates the size of one row from its types.
+func RowBytes(columns []*expr.Attribute) float64 {
 	width := 8.0
-	for _, attribute := range p.Output() {
+	for _, attribute := range columns {
 		width += sizeOf(attribute.DataType)
 	}
-	return e.Rows(p) * width
+	return width
 }
 
 func sizeOf(t types.DataType) float64 {

@@ -10,6 +10,7 @@ import (
 	"gospark/engine/internal/scheduler"
 	"gospark/plans/expr"
 	"gospark/plans/logical"
+	"gospark/plans/sqlerr"
 	"gospark/plans/types"
 )
 
@@ -33,9 +34,10 @@ type Backend interface {
 	Write(ctx context.Context, frame *logical.Frame, destination Destination) error
 	Explain(ctx context.Context, frame *logical.Frame, mode string) (string, error)
 
-	Persist(ctx context.Context, frame *logical.Frame) error
+	// Persist takes Spark's name of a storage level, and StorageLevel gives it back, or "" for a frame that is not cached.
+	Persist(ctx context.Context, frame *logical.Frame, level string) error
 	Unpersist(ctx context.Context, frame *logical.Frame) error
-	IsCached(ctx context.Context, frame *logical.Frame) (bool, error)
+	StorageLevel(ctx context.Context, frame *logical.Frame) (string, error)
 	// Refresh makes the views and caches that read a path list its files again.
 	Refresh(ctx context.Context, path string) error
 	InputFiles(ctx context.Context, frame *logical.Frame) ([]string, error)
@@ -57,6 +59,21 @@ type Illustrator interface {
 	Illustrate(ctx context.Context, frame *logical.Frame, mode string) (text, picture string, err error)
 }
 
+// Iterating is the action of a Collect whose caller keeps no rows, so that they may be of any size.
+const Iterating = "toLocalIterator"
+
+// The storage levels that the engine tells apart. OffHeap is the default.
+const (
+	OffHeap  = "OFF_HEAP"
+	DiskOnly = "DISK_ONLY"
+)
+
+// ResultTooLarge is the error of a result that is past spark.driver.maxResultSize.
+func ResultTooLarge(limit int64) error {
+	return sqlerr.New("RESULT_TOO_LARGE", "The rows take more than the %d MB that spark.driver.maxResultSize allows. "+
+		"Use Limit, ToLocalIterator or Write, or raise that setting.", limit>>20)
+}
+
 // Partition hands emit its rows, as Collect does.
 type Partition = func(emit func(*column.Batch) error) error
 
@@ -73,7 +90,8 @@ type StorageInfo struct {
 	// Name is empty unless a view was cached by name.
 	Name    string
 	Columns []string
-	// Partitions, Rows and Bytes are zero until an action fills the cache.
-	Partitions  int
-	Rows, Bytes int64
+	Level   string
+	// The rest is zero until an action fills the cache. Bytes are in memory.
+	Partitions, CachedPartitions int
+	Rows, Bytes, DiskBytes       int64
 }

@@ -68,6 +68,15 @@ func TakeAll(vectors []*Vector, rows []int32, s *Scratch) []*Vector {
 	return taken
 }
 
+// Pick returns the vectors at those positions.
+func Pick(vectors []*Vector, positions []int, s *Scratch) []*Vector {
+	picked := s.Vectors(len(positions))
+	for i, position := range positions {
+		picked[i] = vectors[position]
+	}
+	return picked
+}
+
 // TakeOrNull is Take where a negative row gives NULL.
 func (v *Vector) TakeOrNull(rows []int32, s *Scratch) *Vector {
 	if v.Len == 0 {

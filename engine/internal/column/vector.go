@@ -181,6 +181,14 @@ func (v *Vector) ByteSize() int {
 	return size
 }
 
+// ByteSize returns that of all the columns.
+func (b *Batch) ByteSize() (size int64) {
+	for _, v := range b.Columns {
+		size += int64(v.ByteSize())
+	}
+	return size
+}
+
 // Select keeps the selected rows at those positions, which ascend and are not nil.
 func (b *Batch) Select(positions []int32, s *Scratch) *Batch {
 	if len(positions) == b.Len() {

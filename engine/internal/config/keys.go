@@ -21,8 +21,10 @@ import (
 const (
 	maxCores     = 1024
 	maxBatchRows = 1 << 16
-	minMemory    = 1 << 20
 )
+
+// MinMemory is the least off-heap limit. Tests lower it, so that a few rows spill.
+var MinMemory int64 = 1 << 20
 
 // key is a setting that has an effect.
 type key struct {
@@ -169,7 +171,7 @@ func parseWait(text string) (time.Duration, error) {
 }
 
 func applyMemory(s *Settings, text string) (err error) {
-	if s.Pool.Memory, err = parseBytes(text); err == nil && s.Pool.Memory < minMemory {
+	if s.Pool.Memory, err = parseBytes(text); err == nil && s.Pool.Memory < MinMemory {
 		return errors.New("it must be at least 1m")
 	}
 	return err

@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"gospark/engine/internal/backend"
 	"gospark/engine/internal/column"
@@ -14,9 +15,9 @@ import (
 
 // cached is an analyzed plan and the cache of its rows.
 type cached struct {
-	plan  logical.Plan
-	name  string
-	cache *exec.Cache
+	plan        logical.Plan
+	name, level string
+	cache       *exec.Cache
 }
 
 func (c *cluster) allCaches() []*cached {
@@ -37,8 +38,8 @@ func (c *cluster) findCache(plan logical.Plan) *cached {
 }
 
 // Persist implements backend.Backend.
-func (s *Session) Persist(_ context.Context, frame *logical.Frame) error {
-	return s.cache(frame.Analyzed, "")
+func (s *Session) Persist(_ context.Context, frame *logical.Frame, level string) error {
+	return s.cache(frame.Analyzed, "", level)
 }
 
 // Unpersist implements backend.Backend.
@@ -47,12 +48,15 @@ func (s *Session) Unpersist(_ context.Context, frame *logical.Frame) error {
 	return nil
 }
 
-// IsCached implements backend.Backend.
-func (s *Session) IsCached(_ context.Context, frame *logical.Frame) (bool, error) {
-	return s.findCache(frame.Analyzed) != nil, nil
+// StorageLevel implements backend.Backend.
+func (s *Session) StorageLevel(_ context.Context, frame *logical.Frame) (string, error) {
+	if c := s.findCache(frame.Analyzed); c != nil {
+		return c.level, nil
+	}
+	return "", nil
 }
 
-func (s *Session) cache(plan logical.Plan, name string) error {
+func (s *Session) cache(plan logical.Plan, name, level string) error {
 	if plan = s.withCurrentFiles(plan); s.findCache(plan) != nil {
 		return nil
 	}
@@ -65,7 +69,8 @@ func (s *Session) cache(plan logical.Plan, name string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if matchCache(s.caches, plan) == nil {
-		s.caches = append(s.caches, &cached{plan: plan, name: name, cache: exec.NewCache(query.Pool, query.Plan, query.Settings, size)})
+		cache := exec.NewCache(query.Plan, query.Settings, size, strings.HasPrefix(level, backend.DiskOnly))
+		s.caches = append(s.caches, &cached{plan: plan, name: name, level: level, cache: cache})
 	}
 	return nil
 }
@@ -155,12 +160,15 @@ func mapSubqueries(node logical.Plan, f func(logical.Plan) logical.Plan) logical
 
 // Storage implements backend.Backend.
 func (s *Session) Storage() []backend.StorageInfo {
+	// A limit that was just lowered takes effect here.
+	s.executors()
 	var infos []backend.StorageInfo
 	for _, c := range s.allCaches() {
 		info := c.cache.Info()
 		infos = append(infos, backend.StorageInfo{
 			Name: c.name, Columns: expr.SchemaOf(c.plan.Output()).FieldNames(),
-			Partitions: info.Partitions, Rows: info.Rows, Bytes: info.Bytes,
+			Level: c.level, Partitions: info.Partitions, CachedPartitions: info.CachedPartitions,
+			Rows: info.Rows, Bytes: info.Bytes, DiskBytes: info.DiskBytes,
 		})
 	}
 	return infos

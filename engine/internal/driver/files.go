@@ -59,7 +59,7 @@ func (s *Session) Refresh(ctx context.Context, path string) error {
 	for _, c := range stale {
 		// If its files no longer open, the cache stays dropped, and the next action on it says what is wrong.
 		if s.listAgain(ctx, c.plan, path) == nil {
-			_ = s.cache(c.plan, c.name)
+			_ = s.cache(c.plan, c.name, c.level)
 		}
 	}
 	return nil

@@ -52,6 +52,10 @@ func (s *Session) Collect(ctx context.Context, action string, frame *logical.Fra
 	if err != nil {
 		return err
 	}
+	if action == backend.Iterating {
+		return query.Iterate(ctx, emit)
+	}
+	query.MaxResultSize = s.config.Settings().MaxResultSize
 	return query.Collect(ctx, emit)
 }
 
@@ -61,7 +65,7 @@ func (s *Session) ForEachPartition(ctx context.Context, frame *logical.Frame, ea
 	if err != nil {
 		return err
 	}
-	return query.ForEachPartition(ctx, func(_ int, read backend.Partition) error {
+	return query.ForEachPartitionOnce(ctx, func(_ int, read backend.Partition) error {
 		var scratch column.Scratch
 		return each(func(emit func(*column.Batch) error) error {
 			return read(func(batch *column.Batch) error {

@@ -136,6 +136,9 @@ func (s *Session) Jobs() []scheduler.JobInfo { return s.executors().Jobs() }
 // Executors implements backend.Backend.
 func (s *Session) Executors() []scheduler.ExecutorInfo { return s.executors().Executors() }
 
+// MemoryUsage says what the executors and the driver hold.
+func (s *Session) MemoryUsage() scheduler.MemoryUsage { return s.executors().MemoryUsage() }
+
 // Stop implements backend.Backend.
 func (s *Session) Stop() {
 	s.dropCaches(func(*cached) bool { return true })

@@ -12,12 +12,15 @@ import (
 	"gospark/plans/sqlerr"
 )
 
-// A partial aggregate that reaches bypassGroups with more than bypassShare groups
+// A partial aggregate whose first bypassRows rows make more than bypassShare groups
 // to a row stops grouping, since the final one will have to do it all again.
 const (
-	bypassGroups = 1 << 19
-	bypassShare  = 0.8
+	bypassRows  = 1 << 19
+	bypassShare = 0.8
 )
+
+// nestedBytes is a guess at the Go heap that a nested key or state takes.
+const nestedBytes = 512
 
 // aggregation is an opened physical.Aggregate.
 type aggregation struct {
@@ -27,6 +30,10 @@ type aggregation struct {
 	functions []aggregateFunction
 	// repeatsAllowed says that a later aggregate merges groups that come out twice.
 	repeatsAllowed bool
+	// rawWidth is the number of the input's columns if a function with a filter reads them, and else zero.
+	rawWidth int
+	// heapBytes is about what a group keeps on the Go heap.
+	heapBytes int64
 }
 
 type aggregateFunction struct {
@@ -57,18 +64,7 @@ func (r *run) openAggregate(p *physical.Aggregate, sieves []*sieve) (stream, err
 		return stream{}, err
 	}
 	return r.projected(p, in.reading(func(t *task, partition int, emit emitter) error {
-		g, err := a.newGrouping(t, partition, emit)
-		if err != nil {
-			return err
-		}
-		defer g.arena.Free()
-		if err := in.read(t, partition, g.push); err != nil {
-			return err
-		}
-		if g.bypassed {
-			r.report.note(p, "stopped grouping, as nearly every key was new")
-		}
-		return g.flush()
+		return a.aggregate(t, in, partition, emit)
 	}), p.List, p.Grouped())
 }
 
@@ -102,6 +98,7 @@ func (r *run) newAggregation(p *physical.Aggregate) (_ *aggregation, err error) 
 		case f.Call.Filter == nil:
 			inputs = append(inputs, unordered(f.Call.Args)...)
 		default:
+			a.rawWidth = len(input)
 			if f.filter, err = r.filter(p, f.Call.Filter, input); err != nil {
 				return nil, err
 			}
@@ -111,6 +108,11 @@ func (r *run) newAggregation(p *physical.Aggregate) (_ *aggregation, err error) 
 		}
 		f.to = len(inputs)
 		a.functions = append(a.functions, f)
+	}
+	for _, attribute := range p.Grouped() {
+		if attribute.DataType.Kind().IsNested() {
+			a.heapBytes += nestedBytes
+		}
 	}
 	a.inputs, err = r.program(p, inputs, input)
 	r.listAggregate(p)

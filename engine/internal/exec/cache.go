@@ -3,9 +3,6 @@ package exec
 import (
 	"sync"
 
-	"gospark/engine/internal/column"
-	"gospark/engine/internal/memory"
-	"gospark/engine/internal/scheduler"
 	"gospark/plans/conf"
 	"gospark/plans/expr"
 	"gospark/plans/logical"
@@ -13,17 +10,14 @@ import (
 	"gospark/plans/types"
 )
 
-// chunkRows is about how many cached rows share their bounds and dictionaries.
-const chunkRows = 64 * column.BatchRows
-
-// Cache keeps a plan's rows off-heap, encoded. Each partition is computed by the
-// first task that reads it.
+// Cache keeps a plan's rows off-heap, encoded, and on disk as far as memory is short. Each
+// partition is computed by the first task that reads it, and again if its executor is lost.
 type Cache struct {
-	pool     *scheduler.Pool
 	plan     physical.Plan
 	schema   *types.StructType
 	settings conf.Settings
 	estimate logical.Statistics
+	onDisk   bool
 
 	mu sync.Mutex
 	// blocks is nil before the first scan and after Unpersist.
@@ -31,32 +25,37 @@ type Cache struct {
 	unpersisted bool
 }
 
-// blockSet is a block for each partition. It is freed once neither the cache nor a run holds it.
+// blockSet is a block for each partition. It is dropped once neither the cache nor a run holds it.
 type blockSet struct {
-	blocks     []cacheBlock
-	holders    int
+	blocks  []cacheBlock
+	holders int
+	// statistics outlive the loss of a block, so that a query is planned in the same way after it.
 	statistics *logical.Statistics
 }
 
 type cacheBlock struct {
 	// filling is held while the block is computed.
 	filling sync.Mutex
-	// The rest is guarded by Cache.mu, and set once.
-	chunks []*column.Batch
-	bytes  int64
-	free   func()
+	// rows is guarded by Cache.mu.
+	rows cachedRows
+}
+
+type cachedRows struct {
+	executorRows
+	hasDictionary bool
 }
 
 // CacheInfo says how much of a cache is filled.
 type CacheInfo struct {
 	// Partitions is zero before the first scan.
 	Partitions, CachedPartitions int
-	Rows, Bytes                  int64
+	// Bytes are in memory.
+	Rows, Bytes, DiskBytes int64
 }
 
-// NewCache returns an empty cache of plan, which was planned under settings.
-func NewCache(pool *scheduler.Pool, plan physical.Plan, settings conf.Settings, estimate logical.Statistics) *Cache {
-	return &Cache{pool: pool, plan: plan, schema: expr.SchemaOf(plan.Output()), settings: settings, estimate: estimate}
+// NewCache returns an empty cache of plan, which was planned under settings. With onDisk, no rows stay in memory.
+func NewCache(plan physical.Plan, settings conf.Settings, estimate logical.Statistics, onDisk bool) *Cache {
+	return &Cache{plan: plan, schema: expr.SchemaOf(plan.Output()), settings: settings, estimate: estimate, onDisk: onDisk}
 }
 
 // Schema implements logical.Source.
@@ -71,30 +70,37 @@ func (c *Cache) Describe() logical.SourceDescription {
 func (c *Cache) CachedPlan() physical.Plan { return c.plan }
 
 // Info describes the cache.
-func (c *Cache) Info() CacheInfo {
+func (c *Cache) Info() (info CacheInfo) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.blocks.info()
-}
-
-func (set *blockSet) info() (info CacheInfo) {
-	if set == nil {
+	if c.blocks == nil {
 		return info
 	}
-	info.Partitions = len(set.blocks)
-	for i := range set.blocks {
-		if block := &set.blocks[i]; block.free != nil {
+	info.Partitions = len(c.blocks.blocks)
+	for i := range c.blocks.blocks {
+		if rows := c.blocks.blocks[i].rows; rows.block.Present() {
+			inMemory, onDisk := rows.Size()
 			info.CachedPartitions++
-			info.Rows += int64(countRows(block.chunks))
-			info.Bytes += block.bytes
+			info.Rows, info.Bytes, info.DiskBytes = info.Rows+int64(rows.Rows[0]), info.Bytes+inMemory, info.DiskBytes+onDisk
 		}
 	}
 	return info
 }
 
+// Full reports whether every partition is there.
+func (c *Cache) Full() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.blocks.full()
+}
+
 func (set *blockSet) full() bool {
-	info := set.info()
-	return set != nil && info.CachedPartitions == info.Partitions
+	for i := 0; set != nil && i < len(set.blocks); i++ {
+		if !set.blocks[i].rows.block.Present() {
+			return false
+		}
+	}
+	return set != nil
 }
 
 // Unpersist frees the rows, once the queries that are reading them have ended.
@@ -113,9 +119,7 @@ func (set *blockSet) release() {
 		return
 	}
 	for i := range set.blocks {
-		if free := set.blocks[i].free; free != nil {
-			free()
-		}
+		set.blocks[i].rows.block.Drop()
 	}
 }
 
@@ -136,7 +140,7 @@ func (c *Cache) hold(r *run, partitions int) *blockSet {
 		c.blocks = set
 	}
 	set.holders++
-	r.cleanups = append(r.cleanups, func() {
+	r.closeLast(func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		set.release()
@@ -144,87 +148,8 @@ func (c *Cache) hold(r *run, partitions int) *blockSet {
 	return set
 }
 
-func (r *run) openCache(p *physical.Scan, c *Cache) (stream, error) {
-	var source stream
-	set := c.hold(r, 0)
-	if set == nil {
-		var err error
-		if source, err = r.openCachedPlan(c); err != nil {
-			return stream{}, err
-		}
-		set = c.hold(r, source.partitions)
-	}
-	return stream{partitions: len(set.blocks), read: func(t *task, partition int, emit emitter) error {
-		chunks, err := c.chunks(t, &set.blocks[partition], source, partition)
-		if err != nil {
-			return err
-		}
-		s, picked := t.newScratch(), t.newScratch()
-		for _, chunk := range chunks {
-			picked.Reset()
-			if err := t.emitAll(s, emit, &column.Batch{Columns: pick(chunk.Columns, p.Columns, picked), Rows: chunk.Rows}); err != nil {
-				return err
-			}
-		}
-		return nil
-	}}, nil
-}
-
-// openCachedPlan opens the plan under the settings that it was cached with, so that all partitions agree.
-func (r *run) openCachedPlan(c *Cache) (stream, error) {
-	query := *r.Query
-	query.Plan, query.Settings = c.plan, c.settings
-	inner := query.newRun(r.ctx, r.job, r.report)
-	r.cleanups = append(r.cleanups, inner.close)
-	return inner.open(c.plan, nil)
-}
-
-// chunks returns a block's rows, computing them if no task has.
-func (c *Cache) chunks(t *task, block *cacheBlock, source stream, partition int) ([]*column.Batch, error) {
-	block.filling.Lock()
-	defer block.filling.Unlock()
-	if block.free != nil {
-		t.CachedRows += int64(countRows(block.chunks))
-		return block.chunks, nil
-	}
-	arena := t.pool.NewPackedArena()
-	defer func() {
-		if block.free == nil {
-			arena.Free()
-		}
-	}()
-	chunks, err := encodePartition(t, source, partition, types.Children(c.schema), arena)
-	if err != nil {
-		return nil, err
-	}
-	kept := t.Keep(scheduler.CachedBlock, arena.Size(), arena.Free)
+func (c *Cache) rowsOf(block *cacheBlock) cachedRows {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	block.chunks, block.bytes, block.free = chunks, arena.Size(), func() { kept.Drop(); kept.Release() }
-	return chunks, nil
-}
-
-func encodePartition(t *task, source stream, partition int, columnTypes []types.DataType, arena *memory.Arena) ([]*column.Batch, error) {
-	pieces := t.pool.NewArena()
-	defer pieces.Free()
-	var chunks, pending []*column.Batch
-	store, rows := column.NewStore(pieces), 0
-	encode := func() {
-		chunk := &column.Batch{Columns: make([]*column.Vector, len(columnTypes)), Rows: rows}
-		for i, dataType := range columnTypes {
-			chunk.Columns[i] = column.Encode(arena, dataType, column.Pieces(pending, i))
-		}
-		pieces.Free()
-		chunks, pending, store, rows = append(chunks, chunk), nil, column.NewStore(pieces), 0
-	}
-	err := source.read(t, partition, func(b *column.Batch) error {
-		if pending, rows = append(pending, store.Keep(b)), rows+b.Len(); rows >= chunkRows {
-			encode()
-		}
-		return nil
-	})
-	if err == nil && rows > 0 {
-		encode()
-	}
-	return chunks, err
+	return block.rows
 }

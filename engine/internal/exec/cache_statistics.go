@@ -9,50 +9,74 @@ import (
 	"gospark/plans/types"
 )
 
-// Statistics implements logical.Source. They are the plan's estimate until the cache is full.
+// Statistics implements logical.Source. They are the plan's estimate until the cache has been full.
 func (c *Cache) Statistics() logical.Statistics {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.blocks.full() {
-		return c.estimate
-	}
-	if c.blocks.statistics == nil {
+	if c.blocks.full() && c.blocks.statistics == nil {
 		c.blocks.statistics = c.measure()
+	}
+	if c.blocks == nil || c.blocks.statistics == nil {
+		return c.estimate
 	}
 	return *c.blocks.statistics
 }
 
+// measure gives nil if a block is lost or cannot be read, which the next scan finds too.
 func (c *Cache) measure() *logical.Statistics {
-	var chunks []*column.Batch
-	statistics := &logical.Statistics{Columns: make([]logical.ColumnStatistics, len(c.schema.Fields))}
+	var stored partitioned
 	for i := range c.blocks.blocks {
-		chunks = append(chunks, c.blocks.blocks[i].chunks...)
+		rows := c.blocks.blocks[i].rows
+		if !rows.block.Acquire() {
+			return nil
+		}
+		defer rows.block.Release()
+		stored = append(stored, rows.Spool)
 	}
-	for _, chunk := range chunks {
-		statistics.Rows += float64(chunk.Rows)
-		statistics.Bytes += float64(byteSize(chunk))
+	rows, bytes := stored.size()
+	columns := make([]columnMeasure, len(c.schema.Fields))
+	for i := range columns {
+		columns[i] = columnMeasure{low: math.MaxInt64, high: math.MinInt64, bounded: rows > 0, sample: keys.NewSample(rows)}
 	}
-	for i := range statistics.Columns {
-		statistics.Columns[i] = measureColumn(column.Pieces(chunks, i), statistics.Rows)
+	err := stored.each(func(chunk *column.Batch) error {
+		for i, v := range chunk.Columns {
+			columns[i].add(v)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil
+	}
+	statistics := &logical.Statistics{Rows: float64(rows), Bytes: float64(bytes)}
+	for i, field := range c.schema.Fields {
+		statistics.Columns = append(statistics.Columns, columns[i].result(field.DataType, statistics.Rows))
 	}
 	return statistics
 }
 
-func measureColumn(chunks []*column.Vector, rows float64) (measured logical.ColumnStatistics) {
-	low, high, bounded := int64(math.MaxInt64), int64(math.MinInt64), len(chunks) > 0
-	for _, chunk := range chunks {
-		if chunk.Valid != nil {
-			measured.Nulls += float64(chunk.Len - chunk.Valid.Count(chunk.Len))
-		}
-		low, high, bounded = min(low, chunk.Min), max(high, chunk.Max), bounded && chunk.Bounded
+type columnMeasure struct {
+	nulls     int
+	low, high int64
+	bounded   bool
+	sample    *keys.Sample
+}
+
+func (m *columnMeasure) add(chunk *column.Vector) {
+	if chunk.Valid != nil {
+		m.nulls += chunk.Len - chunk.Valid.Count(chunk.Len)
 	}
-	measured.Distinct = keys.EstimateDistinct(chunks, rows-measured.Nulls)
-	if bounded {
-		measured.Min, measured.Max = low, high
-		if chunks[0].Type.Kind() == types.Decimal {
-			measured.Min, measured.Max = types.Int128Of(low), types.Int128Of(high)
+	m.low, m.high, m.bounded = min(m.low, chunk.Min), max(m.high, chunk.Max), m.bounded && chunk.Bounded
+	m.sample.Add(chunk)
+}
+
+func (m *columnMeasure) result(t types.DataType, rows float64) logical.ColumnStatistics {
+	measured := logical.ColumnStatistics{Nulls: float64(m.nulls), Distinct: m.sample.Distinct(rows - float64(m.nulls))}
+	if m.bounded {
+		measured.Min, measured.Max = m.low, m.high
+		if t.Kind() == types.Decimal {
+			measured.Min, measured.Max = types.Int128Of(m.low), types.Int128Of(m.high)
 		}
-		measured.Distinct = min(measured.Distinct, float64(high)-float64(low)+1)
+		measured.Distinct = min(measured.Distinct, float64(m.high)-float64(m.low)+1)
 	}
 	return measured
 }

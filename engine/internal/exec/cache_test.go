@@ -18,7 +18,7 @@ import (
 
 func cachedRange(t *testing.T, q *Query, rows int64) (*Cache, *physical.Scan) {
 	source := rangeOf(rows, 4)
-	cache := NewCache(q.Pool, source, q.Settings, logical.Statistics{})
+	cache := NewCache(source, q.Settings, logical.Statistics{}, false)
 	t.Cleanup(cache.Unpersist)
 	return cache, &physical.Scan{Leaf: source.Leaf, Source: cache, Columns: []int{0}}
 }

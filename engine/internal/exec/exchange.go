@@ -1,29 +1,31 @@
 package exec
 
 import (
-	"slices"
-
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/keys"
+	"gospark/engine/internal/scheduler"
+	"gospark/engine/internal/spill"
 	"gospark/plans/physical"
 )
 
 // shuffle is an exchange's output. Executors share memory, so each batch is
 // stored once, with a list of its rows for every partition.
 type shuffle struct {
-	input  keyed
-	blocks []shuffleBlock
+	run   *run
+	plan  *physical.Exchange
+	input keyed
+	// outputs has what was made of each partition of input.
+	outputs []executorRows
+	// ranges places the rows of a range partitioning, once they have all been sampled.
+	ranges spill.Placer
 	stage  int
 }
 
-type shuffleBlock struct {
-	batch *column.Batch
-	// rows lists the batch's rows by partition, and starts says where each partition's begin.
-	rows, starts []int32
+// executorRows is rows that are lost with their executor. They may be read while block is acquired.
+type executorRows struct {
+	*spill.Spool
+	block *scheduler.Block
 }
-
-// placer returns the partition of each row of a stored batch.
-type placer func(b *column.Batch, s *column.Scratch) []int32
 
 func (r *run) openExchange(p *physical.Exchange, sieves []*sieve) (stream, error) {
 	done, reused := r.shuffles[p]
@@ -41,7 +43,8 @@ func (r *run) openExchange(p *physical.Exchange, sieves []*sieve) (stream, error
 	if reused {
 		r.shuffles[p] = done
 	}
-	return done.stream(p.Partitioning.Partitions), nil
+	r.readsBlocks = true
+	return done.stream(), nil
 }
 
 func (r *run) runShuffle(p *physical.Exchange, sieves []*sieve) (*shuffle, error) {
@@ -50,60 +53,70 @@ func (r *run) runShuffle(p *physical.Exchange, sieves []*sieve) (*shuffle, error
 	if err != nil {
 		return nil, err
 	}
-	input, err := r.withKeys(p, in, p.Child.Output(), p.Partitioning.Keys)
-	if err != nil {
+	sh := &shuffle{run: r, plan: p, outputs: make([]executorRows, in.partitions)}
+	if sh.input, err = r.withKeys(p, in, p.Child.Output(), p.Partitioning.Keys); err != nil {
 		return nil, err
 	}
-	stored, blocks := make(partitioned, in.partitions), make([][]shuffleBlock, in.partitions)
-	ranged := p.Partitioning.Kind == physical.RangePartitioning && p.Partitioning.Partitions > 1
-	split := func(t *task, partition int, place placer) (err error) {
-		blocks[partition], err = r.splitBlocks(t, stored[partition], p.Partitioning.Partitions, place)
+	r.closeFirst(func() {
+		for _, output := range sh.outputs {
+			output.block.Drop()
+		}
+	})
+	err = r.stage(p, "shuffle", in, sh.write)
+	if sh.stage = r.report.lastStage(); err == nil && sh.awaitsRanges() && r.job != nil {
+		err = sh.cutRanges()
+	}
+	return sh, err
+}
+
+func (sh *shuffle) awaitsRanges() bool {
+	return sh.plan.Partitioning.Kind == physical.RangePartitioning && sh.plan.Partitioning.Partitions > 1 && sh.ranges == nil
+}
+
+// write makes the output of one partition of the input.
+func (sh *shuffle) write(t *task, partition int) error {
+	lanes := sh.plan.Partitioning.Partitions
+	if sh.awaitsRanges() {
+		lanes = 1
+	}
+	spool := spill.NewSpool(sh.run.spoolConfig(sh.run.report.account(sh.plan, t.Executor.Memory())), lanes)
+	if err := fill(spool, sh.newPlacer(partition), sh.input.reader(t, partition)); err != nil {
 		return err
 	}
-	err = r.stage(p, "shuffle", in, func(t *task, partition int) (err error) {
-		if stored[partition], err = input.keep(t, partition, r.arena); err != nil {
-			return err
+	t.ShuffleBytes += spool.Bytes
+	sh.outputs[partition].block.Drop()
+	sh.outputs[partition] = executorRows{spool, t.Keep(scheduler.ShuffleBlock, spool.Bytes, spool.Close)}
+	sh.outputs[partition].block.Release()
+	return nil
+}
+
+// rewriteFrom makes again the outputs, from that one on, that were lost.
+func (sh *shuffle) rewriteFrom(first int) error {
+	var lost []int
+	for partition, output := range sh.outputs {
+		if partition >= first && !output.block.Present() {
+			lost = append(lost, partition)
 		}
-		for _, b := range stored[partition] {
-			t.ShuffleBytes += byteSize(b)
-		}
-		if ranged {
-			return nil
-		}
-		return split(t, partition, newPlacer(p.Partitioning, input, partition))
+	}
+	return sh.run.runTasks(tasks{name: "shuffle (lost partitions)", bounds: eachAlone(0, len(lost))}, func(t *task, i int) error {
+		return sh.write(t, lost[i])
 	})
-	if err == nil && ranged {
-		var place placer
-		if place, err = r.rangePlacer(p.Partitioning, input, stored.all()); err == nil {
-			err = r.runTasks("ranges", r.taskBounds(stored.sized()), func(t *task, partition int) error {
-				return split(t, partition, place)
-			})
-		}
-	}
-	return &shuffle{input: input, blocks: slices.Concat(blocks...), stage: r.report.lastStage()}, err
 }
 
-// sized describes the stored partitions, so that small ones can share a task.
-func (p partitioned) sized() stream {
-	sizes := stream{partitions: len(p), rows: make([]int, len(p))}
-	for i, batches := range p {
-		sizes.rows[i] = countRows(batches)
-	}
-	return sizes
-}
-
-func newPlacer(partitioning physical.Partitioning, input keyed, source int) placer {
-	count := partitioning.Partitions
-	if partitioning.Kind == physical.HashPartitioning {
+func (sh *shuffle) newPlacer(source int) spill.Placer {
+	count := sh.plan.Partitioning.Partitions
+	switch sh.plan.Partitioning.Kind {
+	case physical.RangePartitioning:
+		return sh.ranges
+	case physical.HashPartitioning:
 		var partitioner keys.Partitioner
 		return func(b *column.Batch, s *column.Scratch) []int32 {
-			return partitioner.Assign(input.keysOf(b, s), b.Rows, count, s)
+			return partitioner.Assign(sh.input.keysOf(b, s), b.Rows, count, s)
 		}
-	}
-	if partitioning.Kind == physical.IDPartitioning {
+	case physical.IDPartitioning:
 		return func(b *column.Batch, s *column.Scratch) []int32 {
 			partitions := column.Alloc[int32](s, b.Rows)
-			for row, id := range input.keysOf(b, s)[0].Int64s(s) {
+			for row, id := range sh.input.keysOf(b, s)[0].Int64s(s) {
 				partitions[row] = int32(id)
 			}
 			return partitions
@@ -120,47 +133,41 @@ func newPlacer(partitioning physical.Partitioning, input keyed, source int) plac
 	}
 }
 
-func (r *run) splitBlocks(t *task, batches []*column.Batch, count int, place placer) ([]shuffleBlock, error) {
-	s := t.newScratch()
-	blocks := make([]shuffleBlock, len(batches))
-	for i, b := range batches {
-		if err := t.interrupted(); err != nil {
-			return nil, err
+func (sh *shuffle) stream() stream {
+	out := stream{partitions: sh.plan.Partitioning.Partitions, rows: make([]int, sh.plan.Partitioning.Partitions), read: sh.read}
+	for _, output := range sh.outputs {
+		if output.Spool == nil {
+			continue
 		}
-		s.Reset()
-		if blocks[i].batch = b; count > 1 {
-			blocks[i].rows, blocks[i].starts = column.GroupRows(r.arena, place(b, s), count)
+		out.bytes += output.Bytes
+		for partition, rows := range output.Rows {
+			out.rows[partition] += rows
 		}
 	}
-	return blocks, nil
+	return out
 }
 
-func (b shuffleBlock) partition(partition int) column.Batch {
-	part := *b.batch
-	if b.starts != nil {
-		part.Sel = b.rows[b.starts[partition]:b.starts[partition+1]]
+// read acquires all that it needs before it starts, so that little work is done twice.
+func (sh *shuffle) read(t *task, partition int, emit emitter) error {
+	var held []executorRows
+	defer func() {
+		for _, output := range held {
+			output.block.Release()
+		}
+	}()
+	for _, output := range sh.outputs {
+		if output.Rows[partition] == 0 {
+			continue
+		}
+		if !output.block.Acquire() {
+			return &scheduler.FetchFailed{Recompute: func() error { return sh.rewriteFrom(0) }}
+		}
+		held = append(held, output)
 	}
-	return part
-}
-
-func (sh *shuffle) stream(partitions int) stream {
-	out := stream{partitions: partitions, rows: make([]int, partitions)}
-	for _, block := range sh.blocks {
-		out.bytes += byteSize(block.batch)
-		for partition := range out.rows {
-			part := block.partition(partition)
-			out.rows[partition] += part.Len()
+	for _, output := range held {
+		if err := t.emitLane(output.Spool, partition, func(b *column.Batch) error { return emit(sh.input.own(b)) }); err != nil {
+			return err
 		}
 	}
-	return out.reading(func(t *task, partition int, emit emitter) error {
-		s := t.newScratch()
-		for _, block := range sh.blocks {
-			if part := block.partition(partition); part.Len() > 0 {
-				if err := t.emitAll(s, emit, sh.input.own(&part)); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
+	return nil
 }

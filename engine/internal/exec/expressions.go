@@ -80,17 +80,17 @@ func (r *run) withSubqueryResults(es []expr.Expr) ([]expr.Expr, error) {
 }
 
 func (r *run) scalar(p physical.Plan) (types.Value, error) {
-	arena := r.newArena()
-	defer arena.Free()
-	result, err := r.materialize(p, "subquery", arena)
-	switch batches := result.all(); {
-	case err != nil, len(batches) == 0:
+	result, err := r.materialize(p, "subquery")
+	defer result.close()
+	if err != nil {
 		return nil, err
-	case countRows(batches) > 1:
-		return nil, sqlerr.New("SCALAR_SUBQUERY_TOO_MANY_ROWS", "More than one row returned by a subquery used as an expression.")
-	default:
-		return batches[0].Columns[0].Value(0), nil
 	}
+	if result.rows() > 1 {
+		return nil, sqlerr.New("SCALAR_SUBQUERY_TOO_MANY_ROWS", "More than one row returned by a subquery used as an expression.")
+	}
+	var value types.Value
+	err = result.each(func(b *column.Batch) error { value = b.Columns[0].Value(0); return nil })
+	return value, err
 }
 
 // columnPositions returns where input has each of es, or nil if one is not a plain column.
@@ -112,14 +112,6 @@ func columnPositions(es []expr.Expr, input []*expr.Attribute) []int {
 	return positions
 }
 
-func pick(columns []*column.Vector, positions []int, s *column.Scratch) []*column.Vector {
-	picked := s.Vectors(len(positions))
-	for i, position := range positions {
-		picked[i] = columns[position]
-	}
-	return picked
-}
-
 // projected computes list over in. If it only picks columns, the selection passes through and nothing is copied.
 func (r *run) projected(op physical.Plan, in stream, list []expr.Expr, input []*expr.Attribute) (stream, error) {
 	if positions := columnPositions(list, input); positions != nil {
@@ -127,7 +119,7 @@ func (r *run) projected(op physical.Plan, in stream, list []expr.Expr, input []*
 			s := t.newScratch()
 			return func(b *column.Batch) error {
 				s.Reset()
-				return emit(&column.Batch{Columns: pick(b.Columns, positions, s), Rows: b.Rows, Sel: b.Sel})
+				return emit(&column.Batch{Columns: column.Pick(b.Columns, positions, s), Rows: b.Rows, Sel: b.Sel})
 			}, nil
 		}), nil
 	}

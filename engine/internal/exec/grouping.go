@@ -20,7 +20,6 @@ type grouping struct {
 	states  []functionState
 	arena   *memory.Arena
 	index   groupIndex
-	rows    int
 	// bypassed says that each batch is passed on as it comes, a group for each row.
 	bypassed          bool
 	scratch, forFlush *column.Scratch
@@ -35,8 +34,8 @@ type functionState struct {
 	seen *keys.Table
 }
 
-func (a *aggregation) newGrouping(t *task, partition int, emit emitter) (_ *grouping, err error) {
-	g := &grouping{aggregation: a, task: t, emit: emit, arena: t.pool.NewArena(), scratch: t.newScratch(), forFlush: t.newScratch()}
+func (a *aggregation) newGrouping(t *task, arena *memory.Arena, partition int, emit emitter) (_ *grouping, err error) {
+	g := &grouping{aggregation: a, task: t, emit: emit, arena: arena, scratch: t.newScratch(), forFlush: t.newScratch()}
 	if g.program, err = a.inputs(partition); err != nil {
 		return nil, err
 	}
@@ -80,10 +79,6 @@ func (g *grouping) start() {
 	}
 }
 
-func (g *grouping) push(b *column.Batch) error {
-	return inFittingParts(b, g.scratch, g.program.Run, g.add)
-}
-
 func (g *grouping) add(b *column.Batch, inputs []*column.Vector) error {
 	s, groupKeys := g.scratch, inputs[:len(g.Keys)]
 	if runs, ok := g.index.(*keys.Runs); ok && !runs.Continues(groupKeys) {
@@ -100,10 +95,6 @@ func (g *grouping) add(b *column.Batch, inputs []*column.Vector) error {
 		if err := state.add(b, rows, inputs[state.from:state.to], s); err != nil {
 			return err
 		}
-	}
-	g.rows += b.Len()
-	if count := g.index.Len(); g.repeatsAllowed && !g.Sorted && count >= bypassGroups && float64(count) > bypassShare*float64(g.rows) {
-		g.bypassed = true
 	}
 	if g.bypassed {
 		return g.flush()

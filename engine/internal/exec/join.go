@@ -10,6 +10,8 @@ import (
 // join is an opened physical.Join, seen as a build side and a probe side.
 type join struct {
 	*physical.Join
+	// planned is the join before it was adapted.
+	planned      *physical.Join
 	build, probe keyed
 	// condition is nil if keys alone decide. It reads conditionColumns of the probe side and then of the build side.
 	condition        compiler[*eval.Filter]
@@ -40,7 +42,7 @@ func (r *run) openSide(p *physical.Join, side joinSide, sieves []*sieve) (keyed,
 
 func (r *run) openJoin(p *physical.Join, sieves []*sieve) (stream, error) {
 	if p.Method == physical.BroadcastHashJoin || p.Method == physical.BroadcastNestedLoopJoin {
-		return r.openBroadcastJoin(&join{Join: p}, sieves)
+		return r.openBroadcastJoin(&join{Join: p, planned: p}, sieves)
 	}
 	return r.openShuffledJoin(p, sieves)
 }

@@ -153,8 +153,8 @@ func (p *prober) meetingCondition(found pairs, s *column.Scratch) (pairs, error)
 		return found, nil
 	}
 	columns := append(
-		column.TakeAll(pick(p.batch.Columns, p.conditionColumns[0], s), p.batch.RowsAt(found.probe, s), s),
-		column.TakeAll(pick(p.table.rows.Columns, p.conditionColumns[1], s), found.build, s)...)
+		column.TakeAll(column.Pick(p.batch.Columns, p.conditionColumns[0], s), p.batch.RowsAt(found.probe, s), s),
+		column.TakeAll(column.Pick(p.table.rows.Columns, p.conditionColumns[1], s), found.build, s)...)
 	kept, err := p.filter.Select(&column.Batch{Columns: columns, Rows: len(found.probe)}, s)
 	if err != nil || kept.Sel == nil {
 		return found, err

@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"gospark/plans/estimate"
 	"gospark/plans/physical"
 )
 
@@ -43,7 +44,7 @@ func (r *run) openShuffledJoin(p *physical.Join, sieves []*sieve) (stream, error
 	if err != nil {
 		return stream{}, err
 	}
-	j := &join{Join: r.adapt(p, build.in, probe.in)}
+	j := &join{Join: r.adapt(p, build.in, probe.in), planned: p}
 	if j.BuildLeft != p.BuildLeft {
 		build, probe = probe, build
 	}
@@ -62,11 +63,15 @@ func (r *run) adapt(p *physical.Join, build, probe stream) *physical.Join {
 		return p
 	}
 	adapted := *p
-	if p.Method == physical.SortMergeJoin && min(build.bytes, probe.bytes) <= r.Settings.BroadcastThreshold {
+	// The bytes that were stored depend on encodings, and so on what was spilled. The order of the result must not.
+	buildSide, probeSide := sidesOf(p)
+	buildBytes := float64(sum(build.rows)) * estimate.RowBytes(buildSide.plan.Output())
+	probeBytes := float64(sum(probe.rows)) * estimate.RowBytes(probeSide.plan.Output())
+	if p.Method == physical.SortMergeJoin && min(buildBytes, probeBytes) <= float64(r.Settings.BroadcastThreshold) {
 		adapted.Method = physical.ShuffledHashJoin
 		r.report.note(p, "ran as a ShuffledHashJoin without the sorts, as one side turned out small")
 	}
-	if adapted.Method == physical.ShuffledHashJoin && build.bytes > 2*probe.bytes {
+	if adapted.Method == physical.ShuffledHashJoin && buildBytes > 2*probeBytes {
 		adapted.BuildLeft = !p.BuildLeft
 		r.report.note(p, "built from the other side, which turned out smaller")
 	}
@@ -83,9 +88,17 @@ func (j *join) byPartition() stream {
 		}
 	}
 	return out.reading(func(t *task, partition int, emit emitter) error {
-		arena := t.pool.NewArena()
-		defer arena.Free()
-		rows, err := j.build.whole(t, partition, j.build.types, arena)
+		space := t.newWorkspace(j.planned)
+		defer space.close()
+		build := partitioned{space.newSpool(1)}
+		if err := fill(build[0], nil, j.build.reader(t, partition)); err != nil {
+			return err
+		}
+		if !space.fits(j.tableNeed(build)) {
+			return j.joinInBuckets(space, partition, build[0], emit)
+		}
+		arena := space.newArena()
+		rows, err := build.whole(arena, j.build.types)
 		if err != nil {
 			return err
 		}

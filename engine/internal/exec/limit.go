@@ -20,7 +20,7 @@ func (r *run) openLimit(p *physical.Limit, in stream) (stream, error) {
 		if err != nil {
 			return stream{}, err
 		}
-		in = r.replay(partitioned{enough})
+		in = enough.single()
 	}
 	return limited(in, p.Offset, end), nil
 }
@@ -64,24 +64,21 @@ func limited(in stream, start, end int64) stream {
 }
 
 // firstRows reads ever more partitions of in until it has that many rows.
-func (r *run) firstRows(root physical.Plan, in stream, rows int64) ([]*column.Batch, error) {
+func (r *run) firstRows(root physical.Plan, in stream, rows int64) (partitioned, error) {
 	r.report.addStage(root, in.partitions)
 	stored := make(partitioned, in.partitions)
-	for read := 0; read < in.partitions && int64(countRows(stored.all())) < rows; {
+	for read := 0; read < in.partitions && int64(stored.rows()) < rows; {
 		next := min(max(1, read*limitScaleUp), in.partitions)
 		if in.rows != nil {
 			next = in.partitionsHolding(rows, read)
 		}
-		err := r.runTasks("limit", eachAlone(read, next), func(t *task, partition int) (err error) {
-			stored[partition], err = in.keep(t, partition, r.arena)
-			return err
-		})
+		err := r.runTasks(tasks{name: "limit", bounds: eachAlone(read, next), preferred: in.preferred}, r.storing(root, in, stored))
 		if err != nil {
 			return nil, err
 		}
 		read = next
 	}
-	return stored.all(), nil
+	return stored, nil
 }
 
 // partitionsHolding returns the end of the shuffle partitions from first on that hold that many rows.

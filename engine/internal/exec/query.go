@@ -8,9 +8,11 @@ package exec
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"gospark/engine/host"
+	"gospark/engine/internal/backend"
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/scheduler"
 	"gospark/plans/conf"
@@ -28,21 +30,52 @@ type Query struct {
 	Progress func(host.StageProgress)
 	// Now is the query's current_timestamp.
 	Now time.Time
+	// MaxResultSize, unless it is zero, limits the bytes that Collect gathers.
+	MaxResultSize int64
 }
 
 // Collect hands take the result in order, as batches without a selection that
 // are valid until it returns.
 func (q *Query) Collect(ctx context.Context, take func(*column.Batch) error) error {
 	return q.execute(ctx, nil, func(r *run) error {
-		result, err := r.materialize(q.Plan, "result", r.arena)
+		in, err := r.open(q.Plan, nil)
 		if err != nil {
 			return err
 		}
-		for _, b := range result.all() {
-			if err := context.Cause(ctx); err != nil {
+		result, sizes := make(partitioned, in.partitions), make([]int64, in.partitions)
+		var total atomic.Int64
+		limited := in.then(func(_ *task, partition int, emit emitter) (emitter, error) {
+			return func(b *column.Batch) error {
+				spool := result[partition]
+				// A Go value takes a word at least, however narrow its columns are.
+				grown := max(spool.Bytes, 8*int64(spool.Rows[0])) - sizes[partition]
+				if sizes[partition] += grown; total.Add(grown) > q.MaxResultSize && q.MaxResultSize > 0 {
+					return backend.ResultTooLarge(q.MaxResultSize)
+				}
+				return emit(b)
+			}, nil
+		})
+		if err := r.stage(q.Plan, "result", in, r.storing(q.Plan, limited, result)); err != nil {
+			return err
+		}
+		return r.handOver(result, take)
+	})
+}
+
+// Iterate is Collect for a result of any size. It computes only as many partitions ahead as run at once.
+func (q *Query) Iterate(ctx context.Context, take func(*column.Batch) error) error {
+	return q.execute(ctx, nil, func(r *run) error {
+		in, err := r.open(q.Plan, nil)
+		if err != nil {
+			return err
+		}
+		all, stored := r.tasksOf(q.Plan, "result", in), make(partitioned, in.partitions)
+		for wave := all; len(all.bounds) > 1; all.bounds = all.bounds[len(wave.bounds)-1:] {
+			wave.bounds = all.bounds[:min(len(all.bounds), 1+r.Pool.Parallelism())]
+			if err := r.runTasks(wave, r.storing(q.Plan, in, stored)); err != nil {
 				return err
 			}
-			if err := take(b); err != nil {
+			if err := r.handOver(stored[wave.bounds[0]:wave.bounds[len(wave.bounds)-1]], take); err != nil {
 				return err
 			}
 		}
@@ -50,20 +83,53 @@ func (q *Query) Collect(ctx context.Context, take func(*column.Batch) error) err
 	})
 }
 
-// ForEachPartition calls each from a task for every partition of the result.
-func (q *Query) ForEachPartition(
-	ctx context.Context, each func(partition int, read func(emit func(*column.Batch) error) error) error,
-) error {
-	return q.execute(ctx, nil, func(r *run) error { return r.consume(each) })
+// handOver frees each partition once it has been taken.
+func (r *run) handOver(result partitioned, take emitter) error {
+	for i, spool := range result {
+		err := result[i : i+1].each(func(b *column.Batch) error {
+			if err := context.Cause(r.ctx); err != nil {
+				return err
+			}
+			return take(b)
+		})
+		if spool.Close(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (r *run) consume(each func(partition int, read func(emit func(*column.Batch) error) error) error) error {
+// PartitionFunc takes one partition of a result, from a task.
+type PartitionFunc = func(partition int, read func(emit func(*column.Batch) error) error) error
+
+// ForEachPartition calls each for every partition of the result, and again for one whose call failed as an executor was lost.
+func (q *Query) ForEachPartition(ctx context.Context, each PartitionFunc) error {
+	return q.execute(ctx, nil, func(r *run) error { return r.consume(false, each) })
+}
+
+// ForEachPartitionOnce is ForEachPartition for a func with effects, which is never called again.
+func (q *Query) ForEachPartitionOnce(ctx context.Context, each PartitionFunc) error {
+	return q.execute(ctx, nil, func(r *run) error { return r.consume(true, each) })
+}
+
+func (r *run) consume(once bool, each PartitionFunc) error {
 	in, err := r.open(r.Plan, nil)
 	if err != nil {
 		return err
 	}
-	return r.stage(r.Plan, "result", in, func(t *task, partition int) error {
-		return each(partition, func(emit emitter) error { return in.read(t, partition, emit) })
+	stage := r.tasksOf(r.Plan, "result", in)
+	stage.once = once
+	return r.runTasks(stage, func(t *task, partition int) error {
+		if !once || !r.readsBlocks {
+			return each(partition, in.reader(t, partition))
+		}
+		// The input could be lost half way, so all of it is computed first.
+		spool := r.newSpool(t.Executor.Memory(), 1)
+		defer spool.Close()
+		if err := fill(spool, nil, in.reader(t, partition)); err != nil {
+			return err
+		}
+		return each(partition, func(emit emitter) error { return t.emitLane(spool, 0, emit) })
 	})
 }
 

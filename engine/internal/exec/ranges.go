@@ -1,22 +1,53 @@
 package exec
 
 import (
+	"context"
 	"math/bits"
 	"math/rand/v2"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/sorting"
+	"gospark/engine/internal/spill"
 	"gospark/plans/expr"
 	"gospark/plans/physical"
 )
 
 const samplesPerPartition = 100
 
-// rangePlacer cuts the order of the keys into ranges of about equal size, by a sample of batches.
-func (r *run) rangePlacer(partitioning physical.Partitioning, input keyed, batches []*column.Batch) (placer, error) {
+// cutRanges samples the outputs, and deals their rows by ranges.
+func (sh *shuffle) cutRanges() error {
+	stored := make(partitioned, len(sh.outputs))
+	for partition := 0; partition < len(stored); {
+		if output := sh.outputs[partition]; output.block.Acquire() {
+			defer output.block.Release()
+			stored[partition] = output.Spool
+			partition++
+		} else if err := sh.rewriteFrom(partition); err != nil {
+			return err
+		}
+	}
+	var err error
+	if sh.ranges, err = sh.run.rangePlacer(sh.plan.Partitioning, sh.input, stored); err != nil {
+		return err
+	}
+	sizes := stream{partitions: len(stored)}
+	for _, spool := range stored {
+		sizes.rows = append(sizes.rows, spool.Rows[0])
+	}
+	// A spool is changed in place, which cannot be done twice.
+	return sh.run.runTasks(tasks{name: "ranges", bounds: sh.run.taskBounds(sizes), once: true}, func(t *task, partition int) error {
+		return stored[partition].Redeal(sh.plan.Partitioning.Partitions, sh.ranges, t.interrupted)
+	})
+}
+
+// rangePlacer cuts the order of the keys into ranges of about equal size, by a sample of the rows.
+func (r *run) rangePlacer(partitioning physical.Partitioning, input keyed, stored partitioned) (spill.Placer, error) {
 	var lasting column.Scratch
 	order := sorting.Order(expr.SortOrders(partitioning.Keys))
-	sample := concat(r.arena, expr.TypesOf(partitioning.Keys), sampleKeys(input, batches, partitioning.Partitions, &lasting))
+	sample, err := r.sampleKeys(input, stored, partitioning)
+	if err != nil {
+		return nil, err
+	}
 	sorted, err := order.Sort(r.ctx, r.arena, sample.Columns)
 	if err != nil {
 		return nil, err
@@ -51,20 +82,28 @@ func countBelow(sorted []uint64, word uint64) int {
 	return at
 }
 
-func sampleKeys(input keyed, batches []*column.Batch, partitions int, s *column.Scratch) []*column.Batch {
-	gap := max(1, countRows(batches)/(samplesPerPartition*partitions))
+func (r *run) sampleKeys(input keyed, stored partitioned, partitioning physical.Partitioning) (*column.Batch, error) {
+	gap := max(1, stored.rows()/(samplesPerPartition*partitioning.Partitions))
 	// The gaps vary, or data with a period would be sampled in one phase. The seed does not, so that runs agree.
 	random := rand.New(rand.NewPCG(1, 1))
-	var sample []*column.Batch
+	sample := buffer{arena: r.Pool.Memory().NewArena()}
+	defer sample.arena.Free()
+	var s column.Scratch
 	next := 0
-	for _, b := range batches {
+	err := stored.each(func(b *column.Batch) error {
 		var rows []int32
 		for ; next < b.Rows; next += 1 + random.IntN(2*gap-1) {
 			rows = append(rows, int32(next))
 		}
 		if next -= b.Rows; rows != nil {
-			sample = append(sample, &column.Batch{Columns: input.keysOf(b.Select(rows, s), s), Rows: len(rows)})
+			s.Reset()
+			picked := input.keysOf(b.Select(rows, &s), &s)
+			for i, key := range picked {
+				picked[i] = key.Flatten(&s)
+			}
+			sample.add(&column.Batch{Columns: picked, Rows: len(rows)})
 		}
-	}
-	return sample
+		return context.Cause(r.ctx)
+	})
+	return concat(r.arena, expr.TypesOf(partitioning.Keys), sample.kept), err
 }

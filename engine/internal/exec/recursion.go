@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"gospark/engine/internal/column"
 	"gospark/plans/physical"
 	"gospark/plans/sqlerr"
 )
@@ -10,27 +9,26 @@ import (
 const maxRecursionRows = 1_000_000
 
 func (r *run) openRecursion(p *physical.Recursion) (stream, error) {
-	round, err := r.materialize(p.Anchor, "recursion", r.arena)
-	var result []*column.Batch
+	round, err := r.materialize(p.Anchor, "recursion")
+	var result partitioned
 	for level, rows := 1, 0; err == nil; level++ {
-		batches := round.all()
-		if len(batches) == 0 && (r.job != nil || level > 1) {
-			return r.replay(partitioned{result}), nil
+		if round.rows() == 0 && (r.job != nil || level > 1) {
+			return result.single(), nil
 		}
 		if level > p.MaxRounds {
 			return stream{}, sqlerr.New("RECURSION_LEVEL_LIMIT_EXCEEDED",
 				"Recursion level limit %d reached but query has not exhausted, try increasing it with MAX RECURSION LEVEL.", p.MaxRounds)
 		}
-		if rows += countRows(batches); rows > maxRecursionRows {
+		if rows += round.rows(); rows > maxRecursionRows {
 			return stream{}, sqlerr.New("RECURSION_ROW_LIMIT_EXCEEDED",
 				"Recursion row limit %d reached but query has not exhausted.", maxRecursionRows)
 		}
-		if result = append(result, batches...); p.EnoughRows > 0 && int64(rows) >= p.EnoughRows {
-			return r.replay(partitioned{result}), nil
+		if result = append(result, round...); p.EnoughRows > 0 && int64(rows) >= p.EnoughRows {
+			return result.single(), nil
 		}
-		r.rounds[p.ID] = partitioned{batches}
+		r.rounds[p.ID] = round
 		r.forgetShuffles(p.Step)
-		round, err = r.materialize(p.Step, "recursion", r.arena)
+		round, err = r.materialize(p.Step, "recursion")
 	}
 	return stream{}, err
 }

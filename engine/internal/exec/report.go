@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gospark/engine/internal/column"
+	"gospark/engine/internal/memory"
 	"gospark/plans/expr"
 	"gospark/plans/physical"
 	"gospark/render"
@@ -24,6 +25,8 @@ type report struct {
 
 	mu      sync.Mutex
 	metrics map[physical.Plan]render.OperatorMetrics
+	// accounts has the pools through which each operator spilled.
+	accounts map[physical.Plan][]*memory.Pool
 }
 
 type listedLine struct {
@@ -55,13 +58,31 @@ func (q *Query) Programs(ctx context.Context) ([]render.Program, error) {
 
 // Analyze runs the query, drops its rows, and says what each operator did, in which stages. Times are summed over tasks.
 func (q *Query) Analyze(ctx context.Context) (map[physical.Plan]render.OperatorMetrics, []render.Stage, error) {
-	measured := &report{metrics: map[physical.Plan]render.OperatorMetrics{}}
+	measured := &report{metrics: map[physical.Plan]render.OperatorMetrics{}, accounts: map[physical.Plan][]*memory.Pool{}}
 	err := q.execute(ctx, measured, discardRows)
+	for op, accounts := range measured.accounts {
+		for _, account := range accounts {
+			if spilled := account.Spilled(); spilled > 0 {
+				measured.update(op, func(metrics *render.OperatorMetrics) { metrics.Spilled += spilled })
+			}
+		}
+	}
 	return measured.metrics, measured.stages, err
 }
 
+// account returns an account of pool whose spill is reported as op's.
+func (rep *report) account(op physical.Plan, pool *memory.Pool) *memory.Pool {
+	account := pool.Account()
+	if rep != nil && rep.accounts != nil {
+		rep.mu.Lock()
+		defer rep.mu.Unlock()
+		rep.accounts[op] = append(rep.accounts[op], account)
+	}
+	return account
+}
+
 func discardRows(r *run) error {
-	return r.consume(func(_ int, read func(emitter) error) error {
+	return r.consume(false, func(_ int, read func(emitter) error) error {
 		return read(func(*column.Batch) error { return nil })
 	})
 }

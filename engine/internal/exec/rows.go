@@ -33,14 +33,17 @@ func (r *run) openExpand(p *physical.Expand, in stream) (stream, error) {
 		}
 	}
 	separated := r.separated[p]
-	return in.then(func(t *task, partition int, emit emitter) (_ emitter, err error) {
-		programs := make([]*eval.Program, len(compilers))
+	return in.reading(func(t *task, partition int, emit emitter) (err error) {
+		e := &expander{task: t, plan: p, programs: make([]*eval.Program, len(compilers)), emit: emit}
 		for i, compile := range compilers {
-			if programs[i], err = compile(partition); err != nil {
-				return nil, err
+			if e.programs[i], err = compile(partition); err != nil {
+				return err
 			}
 		}
-		return (&expander{task: t, plan: p, programs: programs, separated: separated, emit: emit}).push, nil
+		if !separated {
+			return in.read(t, partition, e.push)
+		}
+		return e.inTurns(in.reader(t, partition))
 	}), nil
 }
 
@@ -48,9 +51,47 @@ type expander struct {
 	task             *task
 	plan             *physical.Expand
 	programs         []*eval.Program
-	separated        bool
 	emit             emitter
 	scratch, forEmit column.Scratch
+}
+
+// turnRows is how many rows each projection of an Expand takes in its turn.
+const turnRows = 1 << 14
+
+// inTurns gives each projection of many rows together, for an aggregate that never puts two in one group.
+// The turns do not follow the batches, since the order of the groups must not depend on what was spilled.
+func (e *expander) inTurns(read func(emitter) error) error {
+	pending := &buffer{arena: e.task.pool.NewArena()}
+	defer pending.clear()
+	flush := func() error {
+		defer pending.clear()
+		for _, program := range e.programs {
+			for _, b := range pending.kept {
+				if err := emitProgram(program, b, &e.scratch, e.emit); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}
+	err := read(func(b *column.Batch) error {
+		e.forEmit.Reset()
+		for from := 0; from < b.Len(); {
+			to := min(b.Len(), from+turnRows-pending.rows)
+			pending.add(b.Slice(from, to, &e.forEmit))
+			if from = to; pending.rows < turnRows {
+				break
+			}
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return flush()
 }
 
 func (e *expander) push(b *column.Batch) error {
@@ -71,11 +112,7 @@ func (e *expander) project(b *column.Batch, s *column.Scratch) ([]*column.Batch,
 }
 
 // interleave gives the projections of each row one after another, which is the order that an unpivot shows.
-// Where that order cannot matter, it gives them a batch at a time, which copies nothing.
 func (e *expander) interleave(b *column.Batch, projections []*column.Batch) error {
-	if e.separated {
-		return e.task.emitAll(&e.forEmit, e.emit, projections...)
-	}
 	arena := e.task.pool.NewArena()
 	defer arena.Free()
 	stacked, s := concat(arena, typesOf(e.plan.Attributes), projections), &e.forEmit

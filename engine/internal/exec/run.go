@@ -2,6 +2,8 @@ package exec
 
 import (
 	"context"
+	"slices"
+	"sync"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
@@ -20,8 +22,12 @@ type run struct {
 	// report is nil unless someone will ask what the operators did.
 	report *report
 	// arena holds what must last until the run ends.
-	arena    *memory.Arena
-	cleanups []func()
+	arena *memory.Arena
+	// mu guards the cleanups. Stored rows go first, since they may point into what the others free.
+	mu          sync.Mutex
+	first, last []func()
+	// readsBlocks says that a task may find its input lost, and be run again.
+	readsBlocks bool
 
 	// shuffles has an entry for each exchange that is read twice, nil until it has run.
 	shuffles   map[*physical.Exchange]*shuffle
@@ -42,20 +48,27 @@ func (q *Query) newRun(ctx context.Context, job *scheduler.Job, report *report) 
 		deduplicated: map[physical.Plan]bool{},
 		separated:    map[*physical.Expand]bool{},
 	}
-	r.arena = r.newArena()
+	r.arena = r.Pool.Memory().NewArena()
+	r.closeLast(r.arena.Free)
 	r.findReuse(q.Plan, map[physical.Plan]bool{})
 	return r
 }
 
-// newArena returns an arena that is freed when the run ends, if not before.
-func (r *run) newArena() *memory.Arena {
-	arena := r.Pool.Memory().NewArena()
-	r.cleanups = append(r.cleanups, arena.Free)
-	return arena
+// closeFirst and closeLast add to what is done when the run ends. Tasks may call them.
+func (r *run) closeFirst(cleanup func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.first = append(r.first, cleanup)
+}
+
+func (r *run) closeLast(cleanup func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.last = append(r.last, cleanup)
 }
 
 func (r *run) close() {
-	for _, cleanup := range r.cleanups {
+	for _, cleanup := range slices.Concat(r.first, r.last) {
 		cleanup()
 	}
 }
@@ -90,6 +103,13 @@ type stream struct {
 	// rows, if not nil, has the size of the shuffle partition that each partition reads, and bytes that of them all.
 	rows  []int
 	bytes int64
+	// preferred, if not nil, names the executor that has what a partition reads.
+	preferred func(partition int) []string
+}
+
+// reader returns what reads one partition.
+func (in stream) reader(t *task, partition int) func(emitter) error {
+	return func(emit emitter) error { return in.read(t, partition, emit) }
 }
 
 // step is an operator's work on one partition. It returns what takes its input.
@@ -139,7 +159,7 @@ func (r *run) openOperator(p physical.Plan, sieves []*sieve) (stream, error) {
 	case *physical.Scan:
 		return r.openScan(p)
 	case *physical.RecursionRef:
-		return r.replay(r.rounds[p.ID]), nil
+		return r.rounds[p.ID].single(), nil
 	case *physical.Recursion:
 		return r.openRecursion(p)
 	case *physical.Union:

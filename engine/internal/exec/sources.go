@@ -117,12 +117,12 @@ func (l *LocalSource) Describe() logical.SourceDescription {
 
 // Statistics implements logical.Source.
 func (l *LocalSource) Statistics() logical.Statistics {
-	return logical.Statistics{Rows: float64(l.table.Rows), Bytes: float64(byteSize(l.table))}
+	return logical.Statistics{Rows: float64(l.table.Rows), Bytes: float64(l.table.ByteSize())}
 }
 
 // Splits implements scan.Source.
 func (l *LocalSource) Splits(_ context.Context, request scan.Request) ([]scan.Split, error) {
-	columns := pick(l.table.Columns, request.Columns, new(column.Scratch))
+	columns := column.Pick(l.table.Columns, request.Columns, new(column.Scratch))
 	return splitLocal(&column.Batch{Columns: columns, Rows: l.table.Rows}, request.Settings.Parallelism), nil
 }
 
@@ -140,14 +140,6 @@ func splitLocal(table *column.Batch, parallelism int) []scan.Split {
 		splits[i] = localSplit{table.Slice(int(from), int(to), &s)}
 	}
 	return splits
-}
-
-func byteSize(b *column.Batch) int64 {
-	size := 0
-	for _, v := range b.Columns {
-		size += v.ByteSize()
-	}
-	return int64(size)
 }
 
 func (r *run) openUnion(p *physical.Union, sieves []*sieve) (stream, error) {

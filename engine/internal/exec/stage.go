@@ -2,7 +2,7 @@ package exec
 
 import (
 	"context"
-	"slices"
+	"sync/atomic"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
@@ -18,10 +18,13 @@ const minTaskRows = 4096
 // task is what operators know of the task that runs them.
 type task struct {
 	*scheduler.Task
+	run       *run
 	batchRows int
-	pool      *memory.Pool
-	clock     clock
-	scratches []*column.Scratch
+	// pool counts the memory that its operators work in, and unfinished the tasks of its stage that have yet to end.
+	pool       *memory.Pool
+	unfinished *atomic.Int64
+	clock      clock
+	scratches  []*column.Scratch
 }
 
 // interrupted is checked wherever batches start, so that every operator stops soon.
@@ -56,31 +59,53 @@ func (t *task) emitAll(s *column.Scratch, emit emitter, batches ...*column.Batch
 	return nil
 }
 
+// tasks describes a stage. Each task has the partitions from one of bounds up to the next.
+type tasks struct {
+	name      string
+	bounds    []int
+	preferred func(partition int) []string
+	// once says that the work has effects, which a lost executor must not repeat.
+	once bool
+}
+
 // stage runs work for every partition of in, whose last operator is root.
 func (r *run) stage(root physical.Plan, name string, in stream, work func(t *task, partition int) error) error {
+	return r.runTasks(r.tasksOf(root, name, in), work)
+}
+
+func (r *run) tasksOf(root physical.Plan, name string, in stream) tasks {
 	bounds := r.taskBounds(in)
 	r.report.addStage(root, len(bounds)-1)
 	if len(bounds)-1 < in.partitions {
 		r.report.note(root, "coalesced %d shuffle partitions into %d", in.partitions, len(bounds)-1)
 	}
-	return r.runTasks(name, bounds, work)
+	return tasks{name: name, bounds: bounds, preferred: in.preferred}
 }
 
-// runTasks gives each task the partitions from one of bounds up to the next.
-func (r *run) runTasks(name string, bounds []int, work func(t *task, partition int) error) error {
+func (r *run) runTasks(of tasks, work func(t *task, partition int) error) error {
 	if r.job == nil {
 		return nil
 	}
-	return r.job.RunStage(scheduler.Stage{Name: name, Tasks: len(bounds) - 1, Run: func(scheduled *scheduler.Task) error {
-		t := &task{Task: scheduled, batchRows: r.Settings.BatchSize, pool: scheduled.Executor.Memory()}
+	stage := scheduler.Stage{Name: of.name, Tasks: len(of.bounds) - 1, Once: of.once}
+	if of.preferred != nil {
+		stage.Preferred = func(index int) []string { return of.preferred(of.bounds[index]) }
+	}
+	var unfinished atomic.Int64
+	unfinished.Store(int64(stage.Tasks))
+	// A task that is run again goes on from the partition that it failed in.
+	done := make([]int, stage.Tasks)
+	stage.Run = func(scheduled *scheduler.Task) error {
+		t := &task{Task: scheduled, run: r, batchRows: r.Settings.BatchSize, pool: scheduled.Executor.Memory().Account(), unfinished: &unfinished}
 		defer t.releaseScratches(0)
-		for partition := bounds[t.Index]; partition < bounds[t.Index+1]; partition++ {
-			if err := work(t, partition); err != nil {
+		for ; of.bounds[t.Index]+done[t.Index] < of.bounds[t.Index+1]; done[t.Index]++ {
+			if err := work(t, of.bounds[t.Index]+done[t.Index]); err != nil {
 				return err
 			}
 		}
+		unfinished.Add(-1)
 		return nil
-	}})
+	}
+	return r.job.RunStage(stage)
 }
 
 // taskBounds puts neighbouring shuffle partitions in one task while they are small.
@@ -105,57 +130,12 @@ func eachAlone(from, to int) []int {
 	return bounds
 }
 
-// partitioned holds the batches of each partition, off-heap and without selections.
-type partitioned [][]*column.Batch
-
-func (p partitioned) all() []*column.Batch { return slices.Concat(p...) }
-
 func countRows(batches []*column.Batch) int {
 	rows := 0
 	for _, b := range batches {
 		rows += b.Len()
 	}
 	return rows
-}
-
-// materialize runs p as a stage of its own.
-func (r *run) materialize(p physical.Plan, name string, arena *memory.Arena) (partitioned, error) {
-	defer r.report.beginStage()()
-	in, err := r.open(p, nil)
-	if err != nil {
-		return nil, err
-	}
-	return r.store(p, name, in, arena)
-}
-
-// store runs a stage that keeps the rows of in.
-func (r *run) store(root physical.Plan, name string, in stream, arena *memory.Arena) (partitioned, error) {
-	stored := make(partitioned, in.partitions)
-	return stored, r.stage(root, name, in, func(t *task, partition int) (err error) {
-		stored[partition], err = in.keep(t, partition, arena)
-		return err
-	})
-}
-
-// keep copies a partition's rows into arena.
-func (in stream) keep(t *task, partition int, arena *memory.Arena) (kept []*column.Batch, err error) {
-	store := column.NewStore(arena)
-	err = in.read(t, partition, func(b *column.Batch) error {
-		kept = append(kept, store.Keep(b))
-		return nil
-	})
-	return kept, err
-}
-
-// whole reads a partition into a single batch in arena.
-func (in stream) whole(t *task, partition int, columnTypes []types.DataType, arena *memory.Arena) (*column.Batch, error) {
-	pieces := t.pool.NewArena()
-	defer pieces.Free()
-	batches, err := in.keep(t, partition, pieces)
-	if err != nil {
-		return nil, err
-	}
-	return concat(arena, columnTypes, batches), nil
 }
 
 func concat(arena *memory.Arena, columnTypes []types.DataType, batches []*column.Batch) *column.Batch {
@@ -168,11 +148,4 @@ func concat(arena *memory.Arena, columnTypes []types.DataType, batches []*column
 
 func typesOf(attributes []*expr.Attribute) []types.DataType {
 	return expr.TypesOf(expr.Exprs(attributes))
-}
-
-// replay streams stored rows.
-func (r *run) replay(stored partitioned) stream {
-	return stream{partitions: len(stored), read: func(t *task, partition int, emit emitter) error {
-		return t.emitAll(new(column.Scratch), emit, stored[partition]...)
-	}}
 }

@@ -12,33 +12,50 @@ const (
 	sampleRun = 64
 )
 
-// EstimateDistinct guesses from a sample how many distinct values there are
-// among the chunks of a column, of which that many are not null.
-func EstimateDistinct(chunks []*column.Vector, values float64) float64 {
-	var s column.Scratch
-	var hasher Partitioner
-	seen := map[uint64]struct{}{}
-	sampled, runs := 0.0, 0.0
-	for _, chunk := range chunks {
-		for from, step := 0, max(sampleRun, int(values)/(sampleRows/sampleRun)); from < chunk.Len; from += step {
-			s.Reset()
-			piece := chunk.Slice(from, min(from+sampleRun, chunk.Len), &s)
-			hashes := hasher.Hashes([]*column.Vector{piece}, piece.Len, &s)
-			for row, hash := range hashes {
-				if piece.IsNull(row) {
-					continue
-				}
-				if sampled++; row == 0 || hash != hashes[row-1] {
-					runs++
-					seen[hash] = struct{}{}
+// Sample guesses how many distinct values a column has. What it takes does not depend on where the chunks end.
+type Sample struct {
+	hasher  Partitioner
+	scratch column.Scratch
+	seen    map[uint64]struct{}
+	// A run starts at each step rows, and row counts those so far.
+	step, row     int
+	last          uint64
+	sampled, runs float64
+}
+
+// NewSample returns an empty sample of a column of that many rows.
+func NewSample(rows int) *Sample {
+	return &Sample{seen: map[uint64]struct{}{}, step: max(sampleRun, rows/(sampleRows/sampleRun))}
+}
+
+// Add takes the next rows of the column.
+func (m *Sample) Add(chunk *column.Vector) {
+	for start := -(m.row % m.step); start < chunk.Len; start += m.step {
+		from, to := max(start, 0), min(start+sampleRun, chunk.Len)
+		if from >= to {
+			continue
+		}
+		m.scratch.Reset()
+		piece := chunk.Slice(from, to, &m.scratch)
+		for row, hash := range m.hasher.Hashes([]*column.Vector{piece}, piece.Len, &m.scratch) {
+			if !piece.IsNull(row) {
+				if m.sampled++; from+row == start || hash != m.last {
+					m.runs++
+					m.seen[hash] = struct{}{}
 				}
 			}
+			m.last = hash
 		}
 	}
-	if sampled == 0 {
+	m.row += chunk.Len
+}
+
+// Distinct gives the guess, for a column in which that many values are not null.
+func (m *Sample) Distinct(values float64) float64 {
+	if m.sampled == 0 {
 		return 0
 	}
-	return domainSize(float64(len(seen)), runs, values*runs/sampled)
+	return domainSize(float64(len(m.seen)), m.runs, values*m.runs/m.sampled)
 }
 
 // domainSize finds how many equally likely values, at most limit, would show that many distinct ones in that many draws.

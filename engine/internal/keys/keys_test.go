@@ -123,7 +123,9 @@ func TestEstimateDistinct(t *testing.T) {
 		for row := range values {
 			values[row] = value(int64(row))
 		}
-		got := EstimateDistinct([]*column.Vector{column.Of(types.Long, values, nil, new(column.Scratch))}, rows)
+		sample := NewSample(rows)
+		sample.Add(column.Of(types.Long, values, nil, new(column.Scratch)))
+		got := sample.Distinct(rows)
 		if got < want/1.5 || got > want*1.5 {
 			t.Errorf("estimated %v distinct values for %v", got, want)
 		}

@@ -104,6 +104,12 @@ func (p *Pool) Peak() int64 { return p.peak.Load() }
 // Room returns the limit less what is pinned: the most that running tasks can get between them.
 func (p *Pool) Room() int64 { return max(0, p.limit.Load()-p.pinned.Load()) }
 
+// SetAside takes bytes that will not be evicted out of Room, until end is called.
+func (p *Pool) SetAside(bytes int64) (end func()) {
+	p.pinned.Add(bytes)
+	return func() { p.pinned.Add(-bytes) }
+}
+
 // Shrink evicts what it can until at most that many bytes are left. It returns those that are left off the Go heap.
 func (p *Pool) Shrink(bytes int64) int64 {
 	p.mu.Lock()

@@ -134,6 +134,15 @@ func (p *Pool) Parallelism() int { return p.parallelism }
 // Memory returns the off-heap memory that the executors share.
 func (p *Pool) Memory() *memory.Pool { return p.memory }
 
+// MemoryUsage describes a pool's memory and temporary files.
+type MemoryUsage struct{ OffHeapBytes, PeakOffHeapBytes, Limit, DiskBytes int64 }
+
+// MemoryUsage counts what the executors and the driver hold.
+func (p *Pool) MemoryUsage() MemoryUsage {
+	used, limit := p.memory.Usage()
+	return MemoryUsage{OffHeapBytes: used, PeakOffHeapBytes: p.memory.Peak(), Limit: limit, DiskBytes: p.memory.DiskUsage()}
+}
+
 // Configure applies what config says of memory and disk. Rows that are past a lowered limit go to disk.
 func (p *Pool) Configure(config Config) {
 	var directories []string

@@ -1,0 +1,151 @@
+package exec
+
+import (
+	"slices"
+
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/memory"
+	"gospark/engine/internal/scheduler"
+	"gospark/engine/internal/spill"
+	"gospark/plans/physical"
+	"gospark/plans/sqlerr"
+	"gospark/plans/types"
+)
+
+// chunkRows is about how many cached rows share their bounds and dictionaries.
+const chunkRows = 64 * column.BatchRows
+
+// cacheScan is one run's reading of a cache.
+type cacheScan struct {
+	*Cache
+	run  *run
+	scan *physical.Scan
+	set  *blockSet
+	// source is the cached plan. It is opened only once a block is missing.
+	source stream
+}
+
+func (r *run) openCache(p *physical.Scan, c *Cache) (stream, error) {
+	cs := &cacheScan{Cache: c, run: r, scan: p, set: c.hold(r, 0)}
+	if cs.set == nil {
+		if err := cs.openSource(); err != nil {
+			return stream{}, err
+		}
+		cs.set = c.hold(r, cs.source.partitions)
+	}
+	r.readsBlocks = true
+	return stream{partitions: len(cs.set.blocks), read: cs.read, preferred: func(partition int) []string {
+		return c.rowsOf(&cs.set.blocks[partition]).block.Location()
+	}}, nil
+}
+
+// openSource opens the plan under the settings that it was cached with, so that all partitions agree.
+func (cs *cacheScan) openSource() error {
+	if cs.source.read != nil {
+		return nil
+	}
+	query := *cs.run.Query
+	query.Plan, query.Settings = cs.plan, cs.settings
+	inner := query.newRun(cs.run.ctx, cs.run.job, cs.run.report)
+	cs.run.closeLast(inner.close)
+	source, err := inner.open(cs.plan, nil)
+	if err == nil && cs.set != nil && source.partitions != len(cs.set.blocks) {
+		cs.Unpersist()
+		err = sqlerr.New("SPARK_JOB_CANCELLED", "Cached rows were lost, and their query now gives other partitions. Unpersist them, and run the action again.")
+	}
+	if err == nil {
+		cs.source = source
+	}
+	return err
+}
+
+func (cs *cacheScan) read(t *task, partition int, emit emitter) error {
+	rows, err := cs.acquire(t, partition)
+	if err != nil {
+		return err
+	}
+	lasting := rows.hasDictionary && cs.pinForRun(rows)
+	if !lasting {
+		defer rows.block.Release()
+	}
+	s, picked := t.newScratch(), t.newScratch()
+	return rows.Read(0, func(chunk *column.Batch) error {
+		picked.Reset()
+		columns := column.Pick(chunk.Columns, cs.scan.Columns, picked)
+		for i, v := range columns {
+			if !lasting && v.Base != nil && v.Base.Lasting {
+				columns[i] = picked.Vector(v)
+				columns[i].Base = picked.Vector(v.Base)
+				columns[i].Base.ID = v.Base.ID
+			}
+		}
+		return t.emitAll(s, emit, &column.Batch{Columns: columns, Rows: chunk.Rows})
+	})
+}
+
+// pinForRun lets operators keep pointers to the dictionaries of rows instead of copies, while memory is plentiful.
+// If it succeeds, the run releases the block.
+func (cs *cacheScan) pinForRun(rows cachedRows) bool {
+	_, limit := rows.Pool.Usage()
+	if inMemory, _ := rows.Size(); rows.Pool.Room()-inMemory < limit/2 {
+		return false
+	}
+	unpin := rows.Pin()
+	cs.run.closeLast(func() { unpin(); rows.block.Release() })
+	return true
+}
+
+// acquire returns a partition's rows, computing them if they are not there.
+func (cs *cacheScan) acquire(t *task, partition int) (cachedRows, error) {
+	block := &cs.set.blocks[partition]
+	block.filling.Lock()
+	defer block.filling.Unlock()
+	if rows := cs.rowsOf(block); rows.block.Acquire() {
+		t.CachedRows += int64(rows.Rows[0])
+		return rows, nil
+	}
+	if cs.source.read == nil {
+		return cachedRows{}, &scheduler.FetchFailed{Recompute: cs.openSource}
+	}
+	rows, err := cs.compute(t, partition)
+	if err == nil {
+		cs.mu.Lock()
+		defer cs.mu.Unlock()
+		block.rows = rows
+	}
+	return rows, err
+}
+
+func (cs *cacheScan) compute(t *task, partition int) (rows cachedRows, err error) {
+	config := cs.run.spoolConfig(cs.run.report.account(cs.scan, t.Executor.Memory()))
+	config.Priority, config.OnDisk = memory.Cached, cs.onDisk
+	rows.Spool = spill.NewSpool(config, 1)
+	pending := buffer{arena: t.pool.NewArena()}
+	defer func() { pending.arena.Free() }()
+	encode := func(arena *memory.Arena) *column.Batch {
+		chunk := &column.Batch{Rows: pending.rows}
+		for i, dataType := range types.Children(cs.schema) {
+			chunk.Columns = append(chunk.Columns, column.Encode(arena, dataType, column.Pieces(pending.kept, i)))
+		}
+		pending.clear()
+		rows.hasDictionary = rows.hasDictionary || slices.ContainsFunc(chunk.Columns, func(v *column.Vector) bool { return v.Base != nil })
+		return chunk
+	}
+	err = fill(rows.Spool, nil, func(emitter) error {
+		err := cs.source.read(t, partition, func(b *column.Batch) error {
+			if pending.add(b); pending.rows < chunkRows && pending.arena.Size() < config.PageBytes {
+				return nil
+			}
+			return rows.Build(encode)
+		})
+		if err != nil || pending.rows == 0 {
+			return err
+		}
+		return rows.Build(encode)
+	})
+	if err == nil {
+		inMemory, onDisk := rows.Size()
+		rows.block = t.Keep(scheduler.CachedBlock, inMemory+onDisk, rows.Close)
+	}
+	return rows, err
+}

@@ -1,0 +1,306 @@
+package spill
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/memory"
+)
+
+// Spool keeps batches in order, in pages of memory that go to disk when others need the room. Its rows
+// may be dealt into lanes, which are read apart. One goroutine fills it, and after Seal any number may read it.
+type Spool struct {
+	SpoolConfig
+	// Rows counts the rows of each lane, and Bytes is the size that they all had in memory.
+	Rows  []int
+	Bytes int64
+
+	pages   []*page
+	filling *page
+	store   *column.Store
+	scratch *column.Scratch
+	// saving is held by an eviction, for its use of file.
+	saving sync.Mutex
+	file   *memory.File
+}
+
+// SpoolConfig describes a Spool.
+type SpoolConfig struct {
+	Pool     *memory.Pool
+	Priority memory.Priority
+	// PageBytes is about how much leaves memory at once, and the most that cannot.
+	PageBytes int64
+	// OnDisk sends every page there as soon as it is full.
+	OnDisk bool
+}
+
+type page struct {
+	arena    *memory.Arena
+	resident *memory.Resident
+	// blocks may be read under a pin, and saved once a pin has failed.
+	blocks []block
+	saved  Run
+}
+
+// block is a batch that is stored once, with a list of its rows for every lane.
+type block struct {
+	batch *column.Batch
+	// rows lists the batch's rows by lane, and starts says where each lane's begin. Both are nil if there is one lane.
+	rows, starts []int32
+}
+
+func (b block) lane(lane int) column.Batch {
+	part := *b.batch
+	if b.starts != nil {
+		part.Sel = b.rows[b.starts[lane]:b.starts[lane+1]]
+	}
+	return part
+}
+
+// Placer returns the lane of each row of a batch without a selection.
+type Placer func(b *column.Batch, s *column.Scratch) []int32
+
+// NewSpool returns an empty spool, which the caller must close.
+func NewSpool(config SpoolConfig, lanes int) *Spool {
+	return &Spool{SpoolConfig: config, Rows: make([]int, lanes), file: config.Pool.NewFile()}
+}
+
+// Append copies the selected rows of b into a spool of one lane.
+func (sp *Spool) Append(b *column.Batch) error { return sp.Deal(b, nil) }
+
+// Deal copies the selected rows of b, each into its lane.
+func (sp *Spool) Deal(b *column.Batch, place Placer) error {
+	if sp.open(); sp.store == nil {
+		sp.store = column.NewStore(sp.filling.arena)
+	}
+	return sp.add(sp.dealt(sp.store.Keep(b), place, sp.filling.arena))
+}
+
+// Build adds to a spool of one lane the batch that build makes in the arena.
+func (sp *Spool) Build(build func(*memory.Arena) *column.Batch) error {
+	sp.open()
+	return sp.add(sp.dealt(build(sp.filling.arena), nil, nil))
+}
+
+func (sp *Spool) open() {
+	switch {
+	case sp.filling != nil:
+	case sp.Priority == memory.Cached:
+		sp.filling = &page{arena: sp.Pool.NewPackedArena()}
+	default:
+		sp.filling = &page{arena: sp.Pool.NewArena()}
+	}
+}
+
+func (sp *Spool) dealt(b *column.Batch, place Placer, arena *memory.Arena) block {
+	if len(sp.Rows) == 1 {
+		sp.Rows[0] += b.Rows
+		return block{batch: b}
+	}
+	if sp.scratch == nil {
+		sp.scratch = new(column.Scratch)
+	}
+	sp.scratch.Reset()
+	rows, starts := column.GroupRows(arena, place(b, sp.scratch), len(sp.Rows))
+	for lane := range sp.Rows {
+		sp.Rows[lane] += int(starts[lane+1] - starts[lane])
+	}
+	return block{batch: b, rows: rows, starts: starts}
+}
+
+func (sp *Spool) add(b block) error {
+	sp.filling.blocks, sp.Bytes = append(sp.filling.blocks, b), sp.Bytes+b.batch.ByteSize()
+	// Headers are on the Go heap, and with tiny batches they are most of a page.
+	const headerBytes = 256
+	if sp.filling.arena.Size()+int64(len(sp.filling.blocks)*(1+len(b.batch.Columns))*headerBytes) < sp.PageBytes {
+		return nil
+	}
+	return sp.Seal()
+}
+
+// Seal lets the rows so far be read, and be evicted. More may be added while no one reads.
+func (sp *Spool) Seal() error {
+	p := sp.filling
+	if sp.filling, sp.store, sp.scratch = nil, nil, nil; p == nil {
+		return nil
+	}
+	sp.pages = append(sp.pages, p)
+	p.resident = sp.Pool.Admit(p.arena.Size(), sp.Priority, func() error { return sp.save(p) }, func() {
+		p.arena.Free()
+		p.blocks = nil
+	})
+	if p.resident.Unpin(); sp.OnDisk {
+		return p.resident.Evict()
+	}
+	return nil
+}
+
+// save writes a page lane by lane, so that a reader takes only its own.
+func (sp *Spool) save(p *page) (err error) {
+	sp.saving.Lock()
+	defer sp.saving.Unlock()
+	w, before := newWriter(sp.Pool, sp.file), sp.file.Size()
+	defer func() {
+		if err != nil {
+			sp.file.Truncate(before)
+		}
+	}()
+	for lane := range max(1, len(p.blocks[0].starts)-1) {
+		w.lane = int32(lane)
+		for _, b := range p.blocks {
+			if part := b.lane(lane); part.Len() > 0 {
+				if err := w.Write(&part); err != nil {
+					return err
+				}
+			}
+		}
+		if err := w.endSegment(); err != nil {
+			return err
+		}
+	}
+	p.saved, err = w.Finish()
+	return err
+}
+
+// Read hands emit the rows of a lane in order, in batches of any size that are valid until it returns.
+func (sp *Spool) Read(lane int, emit func(*column.Batch) error) error {
+	if sp.Rows[lane] == 0 {
+		return nil
+	}
+	r := &reader{arena: sp.Pool.NewArena()}
+	defer r.arena.Free()
+	for _, p := range sp.pages {
+		if err := p.read(lane, r, emit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *page) read(lane int, r *reader, emit func(*column.Batch) error) error {
+	if !p.resident.Pin() {
+		return p.readSaved(lane, r, emit)
+	}
+	defer p.resident.Unpin()
+	for _, b := range p.blocks {
+		if part := b.lane(lane); part.Len() > 0 {
+			if err := emit(&part); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *page) readSaved(lane int, r *reader, emit func(*column.Batch) error) error {
+	segments := p.saved.segments
+	at, _ := slices.BinarySearchFunc(segments, int32(lane), func(s segment, lane int32) int { return cmp.Compare(s.lane, lane) })
+	for ; at < len(segments) && int(segments[at].lane) == lane; at++ {
+		b, err := r.read(p.saved, segments[at])
+		if err == nil {
+			err = emit(b)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Load returns the batches of a spool of one lane, valid until release. Those that are on disk are copied into arena.
+func (sp *Spool) Load(arena *memory.Arena) (batches []*column.Batch, release func(), err error) {
+	inMemory, release := sp.pin()
+	defer func() {
+		if batches == nil {
+			release()
+			release = func() {}
+		}
+	}()
+	r, store := &reader{arena: arena}, column.NewStore(arena)
+	var loaded []*column.Batch
+	for i, p := range sp.pages {
+		if inMemory[i] {
+			for _, b := range p.blocks {
+				loaded = append(loaded, b.batch)
+			}
+		} else if err := p.readSaved(0, r, func(b *column.Batch) error { loaded = append(loaded, store.Keep(b)); return nil }); err != nil {
+			return nil, release, err
+		}
+	}
+	return loaded, release, nil
+}
+
+func (sp *Spool) pin() (inMemory []bool, release func()) {
+	inMemory = make([]bool, len(sp.pages))
+	for i, p := range sp.pages {
+		inMemory[i] = p.resident.Pin()
+	}
+	return inMemory, func() {
+		for i, pinned := range inMemory {
+			if pinned {
+				sp.pages[i].resident.Unpin()
+			}
+		}
+	}
+}
+
+// Pin keeps the pages that are in memory there, until release.
+func (sp *Spool) Pin() (release func()) {
+	_, release = sp.pin()
+	return release
+}
+
+// Redeal deals the rows of a spool of one lane into several. It copies only those that are on disk.
+func (sp *Spool) Redeal(lanes int, place Placer, interrupted func() error) error {
+	old, bytes := sp.pages, sp.Bytes
+	defer func() { sp.pages, sp.Bytes = append(sp.pages, old...), bytes }()
+	sp.pages, sp.Rows = nil, make([]int, lanes)
+	r := &reader{arena: sp.Pool.NewArena()}
+	defer r.arena.Free()
+	for ; len(old) > 0; old = old[1:] {
+		if err := cmp.Or(interrupted(), sp.redeal(old[0], r, place)); err != nil {
+			return err
+		}
+	}
+	return sp.Seal()
+}
+
+func (sp *Spool) redeal(p *page, r *reader, place Placer) error {
+	if !p.resident.Pin() {
+		return p.readSaved(0, r, func(b *column.Batch) error { return sp.Deal(b, place) })
+	}
+	defer p.resident.Unpin()
+	if err := sp.Seal(); err != nil {
+		return err
+	}
+	dealt := make([]block, len(p.blocks))
+	for i, b := range p.blocks {
+		dealt[i] = sp.dealt(b.batch, place, p.arena)
+	}
+	p.blocks, sp.pages = dealt, append(sp.pages, p)
+	return nil
+}
+
+// Size returns the bytes that the sealed rows take in memory and on disk.
+func (sp *Spool) Size() (inMemory, onDisk int64) {
+	for _, p := range sp.pages {
+		inMemory += p.arena.Size()
+	}
+	return inMemory, sp.file.Size()
+}
+
+// Close frees the rows. It may be called again, and on nil.
+func (sp *Spool) Close() {
+	if sp == nil {
+		return
+	}
+	for _, p := range sp.pages {
+		p.resident.Drop()
+	}
+	if sp.filling != nil {
+		sp.filling.arena.Free()
+	}
+	sp.file.Close()
+}
