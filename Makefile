@@ -73,15 +73,19 @@ e2e-spark: build .tools/spark/ready
 	PATH="$(TOOLS)/spark/bin:$$PATH" python -m unittest discover --start-directory e2e/spark --verbose
 
 .tools/lab/ready:
+ifneq ($(shell command -v micromamba),)
 	$(call conda-env,.tools/lab,jupyterlab)
+else
+	python3 -m venv --clear .tools/lab && .tools/lab/bin/pip install --quiet jupyterlab || { \
+		echo "JupyterLab could not be installed. Put jupyter-lab, micromamba or a python3 with venv on the PATH, and run this again." >&2; exit 1; }
+endif
 	touch $@
 
 LAB := $(if $(shell command -v jupyter-lab),jupyter-lab,.tools/lab/bin/jupyter-lab)
 
 lab: build $(if $(filter .tools/%,$(LAB)),.tools/lab/ready)
 	bin/gospark-kernel install --user
-	mkdir -p notebooks
-	$(LAB) --notebook-dir notebooks $(LAB_FLAGS)
+	$(LAB) --notebook-dir notebooks --LabApp.default_url=/lab/tree/0-tour.ipynb $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB_FLAGS)
 
 # The kernelspec goes to the user's Jupyter folder, or under a PREFIX that was given.
 install: build

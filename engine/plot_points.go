@@ -158,6 +158,8 @@ func (p *plotting) height() Column {
 		return p.y.value.Cast(DoubleType)
 	case p.kind == chart.Bar:
 		return Sum(plotY)
+	case p.kind == chart.Scatter:
+		return First(plotY)
 	}
 	return Avg(plotY)
 }
@@ -278,8 +280,8 @@ func (p *plotting) thinDots() {
 	dots := p.rows.Select(plotSeries, plotY, Lit(int64(1)), plotX).Limit(maxDots)
 	if p.count > maxDots {
 		side := int(math.Sqrt(float64(maxDots / p.seriesCount())))
-		dots = p.grouped([]any{cellOfRange(plotX, p.x.scale, p.xLow, p.xHigh, side), cellOfRange(plotY, p.y.scale, p.yLow, p.yHigh, side)}, Avg(plotX))
-		p.note("%s in a grid of %d by %[2]d, with a dot at the mean of each part", render.Counted(p.count, "row"), side)
+		dots = p.grouped([]any{cellOfRange(plotX, p.x.scale, p.xLow, p.xHigh, side), cellOfRange(plotY, p.y.scale, p.yLow, p.yHigh, side)}, First(plotX))
+		p.note("%s in a grid of %d by %[2]d, with a dot for one row of each part", render.Counted(p.count, "row"), side)
 	}
 	for _, row := range dots.values("plot") {
 		p.add(row[3].(float64), 0, row)

@@ -18,7 +18,7 @@ type Step struct {
 	Inputs          []*Step
 }
 
-// Frame labels a box around steps, at its left and right.
+// Frame labels a box around steps.
 type Frame struct{ Label, Remark string }
 
 // MaxSteps is the most steps that are worth drawing.
@@ -28,7 +28,7 @@ const (
 	stepColumns            = 38
 	stepWidth              = 264.0
 	lineHeight             = 15.0
-	laneWidth              = 12.0
+	laneWidth, labelRoom   = 12.0, 110.0
 	sideGap, rowGap        = 14.0, 14.0
 	framePadding, labelGap = 8.0, 24.0
 	monospace              = `font-family="ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace"`
@@ -44,8 +44,8 @@ const (
 // block is a part of the diagram that has been laid out, with its origin at its top left.
 type block struct {
 	width, height float64
-	// exit is where rows leave its bottom edge.
-	exit float64
+	// exit is where rows leave its bottom edge, from a step that ends depth above it.
+	exit, depth float64
 	// ports are where rows from steps outside the block enter its top edge.
 	ports  []port
 	shapes string
@@ -91,10 +91,10 @@ func layoutTree(step *Step, level int, inside func(*Step) bool) block {
 	slack := unit.width - rowWidth
 	shift = min(max(shift, min(slack, 0)), max(slack, 0))
 	x, unitX, unitY := max(shift, 0), max(-shift, 0), rowHeight+rowGap*float64(min(len(feeders), 2))
-	tree := block{width: max(unit.width, rowWidth), height: unitY + unit.height, exit: unitX + unit.exit, shapes: unit.at(unitX, unitY)}
+	tree := block{width: max(unit.width, rowWidth), height: unitY + unit.height, exit: unitX + unit.exit, depth: unit.depth, shapes: unit.at(unitX, unitY)}
 	for i, feeder := range feeders {
 		tree.place(feeder, x, rowHeight-feeder.height)
-		tree.shapes += flow(x+feeder.exit, rowHeight, unitX+unit.ports[i].x, unitY)
+		tree.shapes += flow(x+feeder.exit, rowHeight-feeder.depth, x+feeder.exit, rowHeight) + flow(x+feeder.exit, rowHeight, unitX+unit.ports[i].x, unitY)
 		x += feeder.width + sideGap
 	}
 	return tree
@@ -124,16 +124,18 @@ func layoutUnit(step *Step, level int) block {
 		return layoutUnit(step, level+1)
 	}
 	inner := layoutTree(step, level+1, func(other *Step) bool { return other.Stage == step.Stage && other.frame(level) == frame })
-	b := block{width: inner.width + 2*framePadding, height: inner.height + labelGap + framePadding, exit: framePadding + inner.exit}
+	b := block{width: inner.width + 2*framePadding, height: inner.height + labelGap + framePadding, exit: framePadding + inner.exit, depth: framePadding + inner.depth}
 	look, label := `fill="none" stroke="`+LineColour+`" stroke-dasharray="5 3"`, `class="ink" fill="`+InkColour+`"`
 	if level == pipelineLevel {
 		look, label = `fill="#3b82f6" fill-opacity="0.13" stroke="#3b82f6"`, `fill="#3b82f6" `+monospace
 	}
-	b.shapes = fmt.Sprintf(`<rect width="%.1f" height="%.1f" rx="8" %s/><text x="10" y="16" font-size="12" font-weight="bold" %s>%s</text>`+
-		`<text class="faint" x="%.1f" y="16" font-size="11" text-anchor="end" fill="%s">%s</text>`,
-		b.width, b.height, look, label, XMLText(frame.Label), b.width-10, FaintColour, XMLText(frame.Remark))
+	place := `x="10"`
+	if len(inner.ports) > 0 && inner.ports[0].x < labelRoom { // a line would cross the label
+		place = fmt.Sprintf(`x="%.1f" text-anchor="end"`, b.width-10)
+	}
+	b.shapes = fmt.Sprintf(`<rect width="%.1f" height="%.1f" rx="8" %s/><text %s y="16" font-size="11"><tspan font-weight="bold" %s>%s</tspan> <tspan class="faint" fill="%s">%s</tspan></text>`,
+		b.width, b.height, look, place, label, XMLText(frame.Label), FaintColour, XMLText(frame.Remark))
 	b.place(inner, framePadding, labelGap)
-	b.shapes += flow(b.exit, b.height-framePadding, b.exit, b.height)
 	return b
 }
 

@@ -104,7 +104,7 @@ func (f *Failure) Lines(colour bool) []string {
 }
 
 func (f *Failure) ownLines(paint func(style, text string) string) []string {
-	const red, bold = "1;31", "1"
+	const red, bold = "31", "1"
 	lines := strings.Split(strings.TrimRight(f.Message, "\n"), "\n")
 	lines[0] = paint(red, lines[0])
 	if len(f.Trace) == 1 && f.Trace[0].Column > 0 && f.Trace[0].Function == "" {

@@ -219,11 +219,15 @@ func (s *Session) runFile(ctx context.Context, c call) (Bundle, error) {
 	if path == "" {
 		return nil, c.misuse()
 	}
+	path = s.expand(path)
 	script, err := ReadScript(path)
 	if err != nil {
 		return nil, c.failure(usageError, err.Error())
 	}
-	if script.Args = strings.Fields(args); len(script.Args) > 0 && !script.IsProgram() {
+	for _, argument := range strings.Fields(args) {
+		script.Args = append(script.Args, s.expand(argument))
+	}
+	if len(script.Args) > 0 && !script.IsProgram() {
 		return nil, c.failure(usageError, "only a .go program takes arguments")
 	}
 	file, err := os.Stat(path)

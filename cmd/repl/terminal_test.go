@@ -24,7 +24,7 @@ func TestTypingCellsAtTheTerminal(t *testing.T) {
 	term.enter(`fmt.Print("no newline")`, "no newline")
 	term.enter("exit", "To leave, press Ctrl-D.")
 	term.enter("os.Exit(3)", "    os.Exit(3)")
-	term.enter("%%sql\rselect 6 * 7 as answer;", "│     42 │")
+	term.enter("%%sql\rselect 6 * 7 as answer;", "│     42 │\n└────────┘")
 
 	term.send("strings.ToUpperS\t")
 	term.expect("strings.ToUpperSpecial")

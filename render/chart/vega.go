@@ -22,7 +22,7 @@ func (c Chart) VegaLite() string {
 		encoding["x2"], x["bin"], y["stack"] = object{"field": "end"}, object{"binned": true}, true
 		if c.X.Scale.isTime() {
 			delete(x, "bin")
-			mark["orient"] = "vertical"
+			mark["orient"], mark["x2Offset"] = "vertical", -1
 		}
 		tooltip = append(tooltip, Axis{Title: "up to", Scale: c.X.Scale}.field("end"))
 	case Line:
@@ -53,8 +53,10 @@ func (c Chart) VegaLite() string {
 		"data": object{"values": c.values()}, "mark": mark, "encoding": encoding,
 		"config": object{"point": object{"color": palette[0]}, "axis": object{"gridOpacity": 0.4}, "view": object{"stroke": nil}},
 	}
-	if c.Title != "" || c.Note != "" {
-		spec["title"] = object{"text": c.Title, "subtitle": c.Note, "anchor": "start"}
+	if c.Title != "" {
+		spec["title"] = object{"text": c.Title, "subtitle": c.Note, "anchor": "start", "fontSize": 15}
+	} else if c.Note != "" { // Vega drops the subtitle of an empty title
+		spec["title"] = object{"text": " ", "subtitle": c.Note, "anchor": "start", "fontSize": 1}
 	}
 	text, _ := json.Marshal(spec) // it holds only strings and finite numbers
 	return string(text)
