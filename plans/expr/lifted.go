@@ -97,9 +97,9 @@ type Failure struct {
 }
 
 // Origin is the Go func that a Check stands for.
-type Origin struct {
-	// Replay calls the func with the values of the Check's Inputs in a row that fails, and returns its failure.
-	Replay func(ctx context.Context, inputs []types.Value) error
+type Origin interface {
+	// Replay calls the func with the values that the Check's Inputs have in a row that fails, and returns its failure.
+	Replay(ctx context.Context, inputs []Expr, values []types.Value) error
 }
 
 // Check gives Value, unless the row is one that a lifted func fails for. Of its
@@ -108,7 +108,7 @@ type Check struct {
 	Failures []Failure
 	Inputs   []Expr
 	Value    Expr
-	Origin   *Origin
+	Origin   Origin
 	// Barrier marks a Check that is a Filter's whole condition, and whose Value
 	// is true. It counts as volatile, so that it sees every row that the func would have.
 	Barrier bool

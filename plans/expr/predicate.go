@@ -76,10 +76,12 @@ type IsNull struct {
 	Predicate
 	Child   Expr
 	Negated bool
+	// Asserted marks a test for a NULL that is an error. A scan may take a file's word that it has none.
+	Asserted bool
 }
 
 func (e *IsNull) Children() []Expr           { return []Expr{e.Child} }
-func (e *IsNull) WithChildren(c []Expr) Expr { return &IsNull{Child: c[0], Negated: e.Negated} }
+func (e *IsNull) WithChildren(c []Expr) Expr { n := *e; n.Child = c[0]; return &n }
 func (e *IsNull) Nullable() bool             { return false }
 
 // In tests Value against a list of the same type.

@@ -66,14 +66,13 @@ func (f *Func) barrier(lifting host.Lifting, parameters []expr.Expr) expr.Expr {
 	if len(lifting.Failures) == 0 {
 		return nil
 	}
-	check := &expr.Check{Failures: lifting.Failures, Inputs: slices.Clone(parameters), Value: expr.NewLiteral(true, types.Boolean), Barrier: true}
+	check := &expr.Check{Failures: lifting.Failures, Inputs: slices.Clone(parameters), Value: expr.NewLiteral(true, types.Boolean), Origin: f, Barrier: true}
 	if !lifting.Opaque {
 		used := expr.References(check.Conditions()...)
 		for i, parameter := range parameters {
 			check.Inputs[i] = f.encoding().withOnly(used, parameter, f.signature().In(i))
 		}
 	}
-	check.Origin = f.origin(check.Inputs)
 	return check
 }
 
@@ -117,36 +116,35 @@ func (c encoding) fillUsed(values []expr.Expr, used expr.IDSet, e expr.Expr, t r
 	}
 }
 
-// origin calls the func itself for a row that fails, so that the failure is the same in every tier.
-func (f *Func) origin(inputs []expr.Expr) *expr.Origin {
-	return &expr.Origin{Replay: func(ctx context.Context, values []types.Value) error {
-		var parameters, results []reflect.Value
-		for i, input := range inputs {
-			t, path := f.signature().In(i), ""
-			if attribute, ok := input.(*expr.Attribute); ok {
-				path = attribute.Name
-			}
-			deserializer, err := encoder.NewDeserializer(input.Type(), t, path, f.settings.TimeZone)
-			if err != nil {
-				return err
-			}
-			parameter, err := deserializer.Slice(column.FromValues(input.Type(), values[i]))
-			if err != nil {
-				return err
-			}
-			parameters = append(parameters, parameter)
+// Replay implements expr.Origin. The func itself makes the failure, which is then the same in every tier.
+func (f *Func) Replay(ctx context.Context, inputs []expr.Expr, values []types.Value) error {
+	parameters := make([]reflect.Value, len(inputs))
+	for i, input := range inputs {
+		path := "value"
+		if attribute, ok := input.(*expr.Attribute); ok {
+			path = attribute.Name
+		} else if isCallOf(input, namedStruct) {
+			path = ""
 		}
-		for t := range f.signature().Outs() {
-			results = append(results, reflect.MakeSlice(reflect.SliceOf(t), 1, 1))
-		}
-		// One call is not worth a build.
-		asGiven := Func{name: f.name, given: f.given, known: f.known, settings: f.settings}
-		if err := asGiven.Map(ctx, 1, parameters, results); err != nil || len(results) == 0 {
+		deserializer, err := encoder.NewDeserializer(input.Type(), f.signature().In(i), path, f.settings.TimeZone)
+		if err != nil {
 			return err
 		}
-		returned, _ := results[len(results)-1].Interface().([]error)
-		return Guard(f.name, func() error { return cmp.Or(returned...) })
-	}}
+		if parameters[i], err = deserializer.Slice(column.FromValues(input.Type(), values[i])); err != nil {
+			return err
+		}
+	}
+	var results []reflect.Value
+	for t := range f.signature().Outs() {
+		results = append(results, reflect.MakeSlice(reflect.SliceOf(t), 1, 1))
+	}
+	// One call is not worth a build.
+	asGiven := Func{name: f.name, given: f.given, known: f.known, settings: f.settings}
+	if err := asGiven.Map(ctx, 1, parameters, results); err != nil || len(results) == 0 {
+		return err
+	}
+	returned, _ := results[len(results)-1].Interface().([]error)
+	return Guard(f.name, func() error { return cmp.Or(returned...) })
 }
 
 // LiftCall gives the expression for a call of a UDF, which returns T or (T, error).
@@ -172,7 +170,7 @@ func (f *Func) LiftCall(args []expr.Expr) (expr.Expr, error) {
 	if len(failures) == 0 && !slices.ContainsFunc(args, expr.MayFail) {
 		return result, nil
 	}
-	return &expr.Check{Failures: failures, Inputs: args, Value: result, Origin: f.origin(args)}, nil
+	return &expr.Check{Failures: failures, Inputs: args, Value: result, Origin: f}, nil
 }
 
 func isOpaque(e expr.Expr) bool {

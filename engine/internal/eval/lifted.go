@@ -35,7 +35,7 @@ func (c *compiler) buildCheck(n *node, e *expr.Check) {
 			return nil, err
 		}
 		// The func returns after all if another has changed what it captured.
-		return nil, cmp.Or[error](e.Origin.Replay(ctx, values), sqlerr.New("FAILED_EXECUTE_UDF", "%s", e.Failures[failure].Message))
+		return nil, cmp.Or[error](e.Origin.Replay(ctx, e.Inputs, values), sqlerr.New("FAILED_EXECUTE_UDF", "%s", e.Failures[failure].Message))
 	}
 }
 

@@ -229,30 +229,33 @@ func (p *proof) callBack(arg argument, callsMethods bool, seen map[visit]bool) {
 
 // callMethods calls those of a value and of its parts that the library looks for, or else all of the value's own.
 func (p *proof) callMethods(arg argument, all bool, seen map[visit]bool) {
-	if seen[visit{t: arg.t}] && !types.IsInterface(arg.t) || isImmutable(arg.t) || isOfEngine(arg.t.String()) && !isPair(arg.t) {
+	isNew := false
+	for o := range union(arg.objects, objects{nil: true}) {
+		isNew, seen[visit{o, arg.t}] = isNew || !seen[visit{o, arg.t}], true
+	}
+	if !isNew || isImmutable(arg.t) || isOfEngine(arg.t.String()) && !isPair(arg.t) {
 		return
 	}
-	seen[visit{t: arg.t}] = true
-	defer delete(seen, visit{t: arg.t})
 	if t, ok := arg.t.Underlying().(*types.Interface); ok {
 		p.callMethodsOfBoxes(arg.objects, t.NumMethods() > 0 && !isError(arg.t), seen)
 		return
 	}
-	whole := reachable(arg.objects)
 	if _, isBasic := arg.t.(*types.Basic); !isBasic {
-		p.callHooks(p.linker.Types.Real(arg.t).Current(), whole, all)
+		p.callHooks(p.linker.Types.Real(arg.t).Current(), reachable(arg.objects), all)
+	}
+	within := arg.objects
+	switch arg.t.Underlying().(type) {
+	case *types.Pointer, *types.Slice, *types.Map:
+		within = load(within)
 	}
 	for _, part := range partsOf(arg.t) {
-		p.callMethods(argument{whole, part}, false, seen)
+		p.callMethods(argument{within, part}, false, seen)
 	}
 }
 
 func (p *proof) callMethodsOfBoxes(boxes objects, all bool, seen map[visit]bool) {
 	for o := range maps.Clone(boxes) {
-		if seen[visit{o: o}] {
-			continue
-		}
-		switch seen[visit{o: o}] = true; {
+		switch {
 		case o.boxed != nil:
 			p.callMethods(argument{o.contents, o.boxed}, all, seen)
 		case o == p.captured:

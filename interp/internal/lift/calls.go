@@ -7,6 +7,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"gospark/interp/internal/abi"
+	"gospark/interp/internal/library"
 	"gospark/interp/internal/link"
 	"gospark/interp/internal/vm"
 )
@@ -86,7 +87,11 @@ func blame(name string) {
 // callOf spells a name as its user would: without the folders of its package, or the brackets around its receiver.
 func callOf(name string) refusal {
 	name = strings.NewReplacer("(", "", ")", "", "*", "").Replace(name)
-	return refuse("it calls %s", strings.TrimPrefix(name[strings.LastIndexByte(name, '/')+1:], "engine."))
+	short := name[strings.LastIndexByte(name, '/')+1:]
+	if strings.HasPrefix(name, library.EnginePath) { // The API's names are predeclared.
+		_, short, _ = strings.Cut(short, ".")
+	}
+	return refuse("it calls %s", short)
 }
 
 func (l *lifter) builtin(name string, arguments []value, ins []types.Type) value {

@@ -11,7 +11,7 @@ import (
 // requireValue records that a NULL cannot be decoded. That is so for all rows, since it precedes the call.
 func (l *lifter) requireValue(in *input) {
 	if in.nullable {
-		l.failIf(and(in.present, isNull(in.e)), "NULL value appeared in non-nullable field: "+expr.SQL(in.e)+".")
+		l.failIf(and(in.present, &expr.IsNull{Child: in.e, Asserted: true}), "NULL value appeared in non-nullable field: "+expr.SQL(in.e)+".")
 	}
 }
 

@@ -1,5 +1,5 @@
 // Package lift turns a func's SSA into column expressions with Go's meaning.
-// It may import abi, link, lower, reify, vm, engine/host and plans.
+// It may import abi, library, link, lower, reify, vm, engine/host and plans.
 //
 // It runs the func once on values that stand for all rows. Both ways of a branch
 // are taken, and what they leave is joined by its condition. An operation that
@@ -25,8 +25,8 @@ import (
 // These keep lifting, and then planning, quick. Plans are trees, in which a value that is used twice counts twice.
 const (
 	maxSteps         = 200_000
-	maxNodes         = 2_000
-	maxFailures      = 100
+	maxNodes         = 10_000
+	maxFailureNodes  = 30_000
 	maxTableElements = 10_000
 )
 
@@ -47,9 +47,9 @@ type lifter struct {
 	memory   memory
 	calls    []*ssa.Function
 
-	lifting host.Lifting
-	steps   int
-	sizes   map[expr.Expr]int
+	lifting             host.Lifting
+	steps, failureNodes int
+	sizes               map[expr.Expr]int
 }
 
 // refusal is panicked with, and says why a func is not lifted.
@@ -176,8 +176,8 @@ func (l *lifter) failIf(condition expr.Expr, message string) {
 	if isTruth(condition, false) || slices.ContainsFunc(failures, func(known expr.Failure) bool { return expr.Equal(known.When, condition) }) {
 		return
 	}
-	if len(failures) == maxFailures {
+	if l.failureNodes += l.size(condition); l.failureNodes > maxFailureNodes {
 		panic(tooLarge)
 	}
-	l.lifting.Failures = append(failures, expr.Failure{When: l.sized(condition), Message: message})
+	l.lifting.Failures = append(failures, expr.Failure{When: condition, Message: message})
 }

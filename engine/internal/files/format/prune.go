@@ -14,6 +14,8 @@ type Range struct {
 	// Min and Max, where not nil, are limits on the values that are not null.
 	Min, Max types.Value
 	AllNull  bool
+	// CountsNoNulls is also true of a file that does not count its NULLs.
+	CountsNoNulls bool
 }
 
 // MayMatch reports whether a row might pass the request's filters, given the range of each of its columns.
@@ -35,7 +37,7 @@ func (p pruner) excludes(filter expr.Expr) bool {
 	case *expr.Or:
 		return p.excludes(e.Left) && p.excludes(e.Right)
 	case *expr.IsNull:
-		return e.Negated && p.values(e.Child).AllNull
+		return e.Negated && p.values(e.Child).AllNull || e.Asserted && p.values(e.Child).CountsNoNulls
 	case *expr.In:
 		values := p.values(e.Value)
 		return !slices.ContainsFunc(e.List, func(item expr.Expr) bool { return !never(expr.Eq, values, p.values(item)) })

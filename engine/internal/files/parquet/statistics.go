@@ -60,7 +60,8 @@ func (n *node) statistic(stored []byte, convert format.Conversion) types.Value {
 }
 
 func (f *footer) rangeOf(group *meta.RowGroup, position int) format.Range {
-	if chunk, _ := f.flatChunk(group, position); chunk == nil {
+	chunk, _ := f.flatChunk(group, position)
+	if chunk == nil {
 		return format.Range{AllNull: f.bindings[position].Position < 0}
 	} else if chunk.Statistics.NullCount == group.NumRows {
 		return format.Range{AllNull: true}
@@ -70,7 +71,7 @@ func (f *footer) rangeOf(group *meta.RowGroup, position int) format.Range {
 		// Statistics leave out NaN, which is the greatest number.
 		high = nil
 	}
-	return format.Range{Min: low, Max: high}
+	return format.Range{Min: low, Max: high, CountsNoNulls: low != nil && chunk.Statistics.NullCount == 0}
 }
 
 func (t *table) estimate() logical.Statistics {

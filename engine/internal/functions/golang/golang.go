@@ -5,6 +5,7 @@ package golang
 
 import (
 	"maps"
+	"strings"
 	"sync"
 
 	"gospark/engine/internal/eval"
@@ -19,10 +20,22 @@ var byName = sync.OnceValue(func() map[string]expr.Function {
 	}
 	functions := make(map[string]expr.Function, len(bodies))
 	for name, body := range bodies {
-		functions[name] = define.Takes(define.Any).Repeated().Gives(nil, body).Named(name)
+		functions[name] = define.Takes(define.Any).Repeated().Gives(nil, body).Spelled(spell).Named(name)
 	}
 	return functions
 })
+
+// maxTableText is how much of a captured slice or map a plan shows.
+const maxTableText = 60
+
+func spell(name string, args []string) string {
+	for i, arg := range args {
+		if strings.HasPrefix(arg, "[") && len(arg) > maxTableText {
+			args[i] = strings.ToValidUTF8(arg[:maxTableText], "") + "…]"
+		}
+	}
+	return define.CallText(name, args)
+}
 
 // Lookup finds a scalar function by the name that package expr or Go's library gives it.
 // Its calls are not bound: the caller knows their types.
