@@ -135,6 +135,8 @@ func (p *planPrinter) arguments(op physical.Plan) []any {
 		return []any{p.list(expr.Exprs(op.Order)), op.Global, 0}
 	case *physical.Window:
 		return []any{p.list(op.Calls), p.list(op.PartitionBy), p.list(expr.Exprs(op.OrderBy))}
+	case *physical.WindowGroupLimit:
+		return []any{p.list(op.PartitionBy), p.list(expr.Exprs(op.OrderBy)), op.RankFunction + "()", op.Limit, "Partial"}
 	case *physical.Limit:
 		return limitArguments(op)
 	case *physical.Join:

@@ -23,6 +23,8 @@ func Expressions(p Plan) []expr.Expr {
 		return expr.Exprs(p.Order)
 	case *Window:
 		return p.Calls
+	case *WindowGroupLimit:
+		return slices.Concat(p.PartitionBy, expr.Exprs(p.OrderBy))
 	case *TakeOrderedAndProject:
 		return slices.Concat(expr.Exprs(p.Order), p.List)
 	case *Aggregate:

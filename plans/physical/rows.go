@@ -67,6 +67,15 @@ func (p *Window) Output() []*expr.Attribute {
 	return slices.Concat(p.Child.Output(), expr.ToAttributes(p.Calls))
 }
 
+// WindowGroupLimit drops, from rows in any order, some of those whose rank in a Window above would be past Limit.
+type WindowGroupLimit struct {
+	Unary
+	PartitionBy  []expr.Expr
+	OrderBy      []*expr.SortOrder
+	RankFunction string
+	Limit        int
+}
+
 // LimitKind says which rows a Limit counts.
 type LimitKind uint8
 

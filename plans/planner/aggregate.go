@@ -15,7 +15,7 @@ type aggregateFunctions = []physical.AggregateFunction
 func (p *planner) aggregate(node *logical.Aggregate) planned {
 	keys := node.GroupBy
 	if functions, ok := p.earlySteps[node]; ok {
-		return p.partialStep(p.plan(node.Child), keys, functions)
+		return p.partialStep(p.perCore(p.plan(node.Child), node.Child, keys), keys, functions)
 	}
 	functions, list := splitAggregates(p.expressions(node.List))
 	distinct := slices.DeleteFunc(slices.Clone(functions), func(f physical.AggregateFunction) bool { return !f.Call.Distinct })
@@ -31,10 +31,10 @@ func (p *planner) aggregate(node *logical.Aggregate) planned {
 	case len(keys) > 0 && in.layout.clusters(keys), hasNoPartial, len(distinct) > 0 && !p.deduplicatesFirst(node, distinct):
 		return p.aggregateStep(p.clustered(in, keys), keys, inMode(functions, last), list)
 	case len(distinct) > 0:
-		in, functions = p.deduplicate(in, keys, functions, distinct[0].Call.Args)
+		in, functions = p.deduplicate(p.perCore(in, input, slices.Concat(keys, distinct[0].Call.Args)), keys, functions, distinct[0].Call.Args)
 		in = p.partialStep(in, keys, functions)
 	default:
-		in = p.partialStep(in, keys, inMode(functions, first))
+		in = p.partialStep(p.perCore(in, input, keys), keys, inMode(functions, first))
 	}
 	calls := expr.Exprs(expr.Collect[*expr.AggregateCall](node.List...))
 	in = p.shared(p.clustered(in, keys), &logical.Aggregate{GroupBy: keys, List: calls, Child: node.Child})
@@ -73,6 +73,22 @@ func splitAggregates(list []expr.Expr) (functions aggregateFunctions, rewritten 
 
 // manyGroups is enough for an exchange by their keys to keep every core busy.
 const manyGroups = 10_000
+
+// perCoreRows is the least input for which perCore matters.
+const perCoreRows = 1 << 20
+
+// perCore joins the partitions of in, which has the rows of node, into one for each core if many groups would
+// otherwise come out of every one of them, to be shuffled and grouped again.
+func (p *planner) perCore(in planned, node logical.Plan, keys []expr.Expr) planned {
+	rows := p.estimator.Rows(node)
+	if in.layout.known && in.layout.kind != physical.RoundRobinPartitioning || p.settings.SortAggregate || rows < perCoreRows {
+		return in
+	}
+	if groups := p.estimator.Groups(keys, rows); groups < manyGroups || groups > rows/2 || slices.ContainsFunc(keys, expr.Volatile) {
+		return in
+	}
+	return planned{Plan: &physical.Coalesce{Unary: in.unary(), Partitions: p.settings.Parallelism}}
+}
 
 // deduplicatesFirst reports whether one grouping by their arguments can deduplicate the input of all the
 // distinct functions, and is worth it: that it removes rows, or spreads the work of few groups.

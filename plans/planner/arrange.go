@@ -21,10 +21,16 @@ func (p *planner) sort(node *logical.Sort) planned {
 	return sorted(in, order, node.Global)
 }
 
-func (p *planner) window(node *logical.Window) planned {
+// window plans node, over limit unless that is nil.
+func (p *planner) window(node *logical.Window, limit *physical.WindowGroupLimit) planned {
 	calls := p.expressions(node.Calls)
 	over := expr.Unalias(calls[0]).(*expr.WindowCall)
-	in := p.clustered(p.plan(node.Child), over.PartitionBy)
+	in := p.plan(node.Child)
+	if limit != nil {
+		limit.Unary, limit.PartitionBy, limit.OrderBy = in.unary(), over.PartitionBy, over.OrderBy
+		in = in.under(limit)
+	}
+	in = p.clustered(in, over.PartitionBy)
 	in = sorted(in, slices.Concat(ascending(over.PartitionBy), over.OrderBy), false)
 	return in.under(&physical.Window{Unary: in.unary(), Calls: calls, PartitionBy: over.PartitionBy, OrderBy: over.OrderBy})
 }

@@ -83,7 +83,7 @@ func (p *planner) plan(node logical.Plan) planned {
 	case *logical.Sort:
 		return p.sort(node)
 	case *logical.Window:
-		return p.window(node)
+		return p.window(node, nil)
 	case *logical.Repartition:
 		return p.repartition(node)
 	case *logical.Generate:

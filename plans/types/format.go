@@ -101,20 +101,33 @@ func AppendFloat(text []byte, v float64, bits int) []byte {
 
 // AppendDate writes days since 1970 as yyyy-MM-dd.
 func AppendDate(text []byte, days int64) []byte {
-	return appendTime(text, time.Unix(days*86400, 0).UTC(), time.DateOnly)
+	return appendDay(text, time.Unix(days*86400, 0).UTC())
 }
 
 // AppendTimestamp writes microseconds since 1970 as a time in zone, with no trailing zeros.
 func AppendTimestamp(text []byte, micros int64, zone *time.Location) []byte {
-	return appendTime(text, time.UnixMicro(micros).In(zone), time.DateTime+".999999")
+	t := time.UnixMicro(micros).In(zone)
+	hour, minute, second := t.Clock()
+	text = appendPair(append(appendPair(append(appendPair(append(appendDay(text, t), ' '), hour), ':'), minute), ':'), second)
+	if fraction := t.Nanosecond() / 1000; fraction != 0 {
+		text = bytes.TrimRight(appendPair(appendPair(appendPair(append(text, '.'), fraction/10000), fraction/100%100), fraction%100), "0")
+	}
+	return text
 }
 
-func appendTime(text []byte, t time.Time, layout string) []byte {
-	if t.Year() > 9999 {
+func appendDay(text []byte, t time.Time) []byte {
+	year, month, day := t.Date()
+	if year > 9999 {
 		text = append(text, '+')
 	}
-	return t.AppendFormat(text, layout)
+	if year < 0 || year > 9999 {
+		return t.AppendFormat(text, time.DateOnly)
+	}
+	text = appendPair(appendPair(text, year/100), year%100)
+	return appendPair(append(appendPair(append(text, '-'), int(month)), '-'), day)
 }
+
+func appendPair(text []byte, n int) []byte { return append(text, '0'+byte(n)/10, '0'+byte(n)%10) }
 
 // FormatInterval writes months or microseconds as a literal, such as INTERVAL '1 02:03' DAY TO MINUTE.
 func FormatInterval(value int64, t IntervalType) string {

@@ -76,5 +76,11 @@ func (a Int128) AppendDecimal(text []byte, scale int) []byte {
 	for len(text)-firstDigit <= scale {
 		text = slices.Insert(text, firstDigit, '0')
 	}
-	return slices.Insert(text, len(text)-scale, '.')
+	text = append(text, 0)
+	point := len(text) - 1 - scale
+	for i := len(text) - 1; i > point; i-- {
+		text[i] = text[i-1]
+	}
+	text[point] = '.'
+	return text
 }

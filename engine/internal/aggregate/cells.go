@@ -1,8 +1,7 @@
 package aggregate
 
 import (
-	"cmp"
-	"strings"
+	"unsafe"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
@@ -16,11 +15,32 @@ type cells struct {
 	class    column.Class
 	present  []bool
 	// The class says which of these is used.
-	ints    []int64
-	wides   []types.Int128
-	floats  []float64
-	strings []string
-	others  []*column.Vector
+	ints   []int64
+	wides  []types.Int128
+	floats []float64
+	texts  []text
+	others []*column.Vector
+	// spare is room for more texts.
+	spare []byte
+}
+
+// text is off-heap, as are its bytes. It is overwritten in place while the next value fits.
+type text []byte
+
+func (t text) String() string { return unsafe.String(unsafe.SliceData(t), len(t)) }
+
+const spareText = 16 << 10
+
+func (c *cells) setText(group int, value string) {
+	kept := c.texts[group]
+	if len(value) > cap(kept) {
+		size := max(len(value), 2*cap(kept))
+		if size > len(c.spare) {
+			c.spare = memory.Make[byte](c.arena, max(size, spareText))
+		}
+		kept, c.spare = c.spare[:0:size], c.spare[size:]
+	}
+	c.texts[group] = append(kept[:0], value...)
 }
 
 func newCells(arena *memory.Arena, t types.DataType) *cells {
@@ -31,14 +51,14 @@ func (c *cells) grow(groups int) {
 	added := max(0, groups-len(c.present))
 	c.present = memory.Grow(c.arena, c.present, groups)
 	switch c.class {
-	case column.Ints:
+	case column.Bools, column.Ints:
 		c.ints = memory.Grow(c.arena, c.ints, groups)
 	case column.Wides:
 		c.wides = memory.Grow(c.arena, c.wides, groups)
 	case column.Floats:
 		c.floats = memory.Grow(c.arena, c.floats, groups)
 	case column.Strings:
-		c.strings = append(c.strings, make([]string, added)...)
+		c.texts = memory.Grow(c.arena, c.texts, groups)
 	default:
 		c.others = append(c.others, make([]*column.Vector, added)...)
 	}
@@ -49,6 +69,8 @@ func (c *cells) set(group int, v *column.Vector, row int) {
 		return
 	}
 	switch c.class {
+	case column.Bools:
+		c.ints[group] = flagAt(v, row)
 	case column.Ints:
 		c.ints[group] = v.IntAt(row)
 	case column.Wides:
@@ -56,23 +78,16 @@ func (c *cells) set(group int, v *column.Vector, row int) {
 	case column.Floats:
 		c.floats[group] = v.FloatAt(row)
 	case column.Strings:
-		c.strings[group] = strings.Clone(v.StringAt(row))
+		c.setText(group, v.StringAt(row))
 	default:
 		c.others[group] = column.FromValues(c.dataType, v.Value(row))
 	}
 }
 
-// compare orders a row and a group's value, neither of them NULL.
+// compare orders a row and a group's value, which are wide or nested and not NULL.
 func (c *cells) compare(v *column.Vector, row, group int) int {
-	switch c.class {
-	case column.Ints:
-		return cmp.Compare(v.IntAt(row), c.ints[group])
-	case column.Wides:
+	if c.class == column.Wides {
 		return v.Int128At(row).Compare(c.wides[group])
-	case column.Floats:
-		return cmp.Compare(column.FloatKey(v.FloatAt(row)), column.FloatKey(c.floats[group]))
-	case column.Strings:
-		return strings.Compare(v.StringAt(row), c.strings[group])
 	}
 	return column.Compare(v, row, c.others[group], 0)
 }
@@ -87,7 +102,14 @@ func (c *cells) vector(from, to int, s *column.Scratch) *column.Vector {
 	case column.Floats:
 		return column.Of(c.dataType, c.floats[from:to], valid, s)
 	case column.Strings:
-		return column.OfStrings(c.dataType, c.strings[from:to], valid, s)
+		values := s.Strings(to - from)
+		for i := range values {
+			values[i] = c.texts[from+i].String()
+		}
+		return column.OfStrings(c.dataType, values, valid, s)
+	case column.Bools:
+		bits := column.Test(to-from, valid, s, func(i int) bool { return c.ints[from+i] != 0 })
+		return column.OfBools(bits, to-from, valid, s).WithType(c.dataType, s)
 	}
 	builder := column.NewBuilder(c.dataType)
 	for group := from; group < to; group++ {
@@ -106,4 +128,9 @@ func bitsOf(flags []bool, s *column.Scratch) column.Bitmap {
 		bits[i>>6] |= uint64(flag) << (uint(i) & 63)
 	}
 	return bits
+}
+
+func flagAt(v *column.Vector, row int) int64 {
+	v, row = v.Locate(row)
+	return int64(v.Bits[row>>6] >> (uint(row) & 63) & 1)
 }

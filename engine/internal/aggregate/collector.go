@@ -72,11 +72,13 @@ func (c *collector) arrange() (err error) {
 		c.columns = append(c.columns, column.Concat(c.arena, t, column.Pieces(c.pieces, i)))
 	}
 	groups := c.columns[0]
-	c.rows, c.starts = column.GroupRows(c.arena, column.Raw[int32](groups), c.groups)
-	if c.order != nil {
-		by := append([]*column.Vector{groups}, c.columns[len(c.columns)-len(c.order):]...)
-		c.rows, err = append(sorting.Order{{}}, c.order...).Sort(context.Background(), c.arena, by)
+	if c.order == nil {
+		c.rows, c.starts = column.GroupRows(c.arena, column.Raw[int32](groups), c.groups)
+		return nil
 	}
+	c.starts = column.GroupStarts(c.arena, c.groups, column.Raw[int32](groups))[1:]
+	by := append([]*column.Vector{groups}, c.columns[len(c.columns)-len(c.order):]...)
+	c.rows, err = append(sorting.Order{{}}, c.order...).Sort(context.Background(), c.arena, by)
 	return err
 }
 

@@ -1,9 +1,13 @@
 package aggregate
 
 import (
+	"bytes"
+	"math"
+
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/functions/define"
 	"gospark/engine/internal/memory"
+	"gospark/engine/internal/simd"
 	"gospark/plans/expr"
 	"gospark/plans/types"
 )
@@ -30,9 +34,18 @@ func countDefinitions() []define.Definition {
 type counter struct {
 	arena  *memory.Arena
 	counts []int64
+	// With upToOne, seen replaces counts: a sum needs to know only whether it had a row, and bytes stay in cache.
+	upToOne bool
+	seen    []int8
 }
 
-func (c *counter) Grow(groups int) { c.counts = memory.Grow(c.arena, c.counts, groups) }
+func (c *counter) Grow(groups int) {
+	if c.upToOne {
+		c.seen = memory.Grow(c.arena, c.seen, groups)
+	} else {
+		c.counts = memory.Grow(c.arena, c.counts, groups)
+	}
+}
 
 func (c *counter) Update(rows Rows, args []*column.Vector, s *column.Scratch) error {
 	var valid column.Bitmap
@@ -44,16 +57,15 @@ func (c *counter) Update(rows Rows, args []*column.Vector, s *column.Scratch) er
 }
 
 func (c *counter) add(rows Rows, valid column.Bitmap) {
+	if c.upToOne {
+		c.see(rows, valid)
+		return
+	}
 	counts := c.counts
 	switch {
-	case rows.Groups == nil && valid != nil:
-		counts[0] += int64(valid.Count(rows.Len))
 	case rows.Groups == nil:
-		counts[0] += int64(rows.Len)
-	case valid != nil:
-		for row, group := range rows.Groups {
-			counts[group] += int64(valid[row>>6] >> (uint(row) & 63) & 1)
-		}
+		counts[0] += int64(rows.Len - valid.CountNulls(rows.Len))
+		return
 	case rows.few != nil:
 		addEach(counts, rows.few.counts)
 	default:
@@ -61,14 +73,43 @@ func (c *counter) add(rows Rows, valid column.Bitmap) {
 			counts[group]++
 		}
 	}
+	for row := range valid.Nulls(rows.Len) {
+		counts[rows.Groups[row]]--
+	}
+}
+
+func (c *counter) see(rows Rows, valid column.Bitmap) {
+	switch seen := c.seen; {
+	case rows.Groups == nil:
+		seen[0] |= int8(min(1, rows.Len-valid.CountNulls(rows.Len)))
+	case len(seen) < rows.Len && bytes.IndexByte(memory.Cast[byte](seen), 0) < 0:
+	case valid == nil:
+		for _, group := range rows.Groups {
+			seen[group] = 1
+		}
+	default:
+		for row, group := range rows.Groups {
+			seen[group] |= int8(valid[row>>6] >> (uint(row) & 63) & 1)
+		}
+	}
 }
 
 func (c *counter) Merge(rows Rows, states []*column.Vector, s *column.Scratch) error {
-	addByGroup(c.counts, rows, states[0].Int64s(s))
+	counts := states[0].Int64s(s)
+	if !c.upToOne {
+		addByGroup(c.counts, rows, counts)
+		return nil
+	}
+	for row, count := range counts {
+		c.seen[rows.Group(row)] |= int8(min(count, 1))
+	}
 	return nil
 }
 
 func (c *counter) vector(from, to int, s *column.Scratch) *column.Vector {
+	if c.upToOne {
+		return column.Of(types.Long, c.seen[from:to], nil, s)
+	}
 	return column.Of(types.Long, c.counts[from:to], nil, s)
 }
 
@@ -80,17 +121,13 @@ func (c *counter) Results(from, to int, s *column.Scratch) (*column.Vector, erro
 	return c.vector(from, to, s), nil
 }
 
-// atLeast has a set bit for each group that counted that many rows, and is nil if all did.
-func (c *counter) atLeast(least int64, from, to int, s *column.Scratch) (enough column.Bitmap) {
-	for i, count := range c.counts[from:to] {
-		if count < least {
-			if enough == nil {
-				enough = s.Bitmap(to-from, true)
-			}
-			enough.Clear(i)
-		}
+// counted has a set bit for each group that had a row, and is nil if all did.
+func (c *counter) counted(from, to int, s *column.Scratch) column.Bitmap {
+	bits := s.Bitmap(to-from, false)
+	if simd.Range(bits, c.vector(from, to, s).Integers(), 1, math.MaxInt64); bits.Count(to-from) == to-from {
+		return nil
 	}
-	return enough
+	return bits
 }
 
 // addByGroup adds each value to its group's total, in order.

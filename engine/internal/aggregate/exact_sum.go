@@ -120,7 +120,7 @@ func (e *exactSum) States(from, to int, s *column.Scratch) []*column.Vector {
 }
 
 func (e *exactSum) Results(from, to int, s *column.Scratch) (*column.Vector, error) {
-	totals, valid, t := e.totals(from, to, s), e.atLeast(1, from, to, s), e.signature.Result
+	totals, valid, t := e.totals(from, to, s), e.counted(from, to, s), e.signature.Result
 	if t == types.Double {
 		means := column.Alloc[float64](s, to-from)
 		for i, total := range totals.Int128s(s) {
@@ -135,8 +135,8 @@ func (e *exactSum) Results(from, to int, s *column.Scratch) (*column.Vector, err
 	for i, total := range totals.Int128s(s) {
 		// The total of intervals is an interval, even on the way to their mean.
 		ok := total != overflowed && (!t.Kind().IsANSIInterval() || holds(t, total))
-		if count := e.counts[from+i]; ok && e.average && count > 0 {
-			total, ok = decimal.Divide(total, scaleOf(totals.Type), types.Int128Of(count), 0, scaleOf(t))
+		if ok && e.average && e.counts[from+i] > 0 {
+			total, ok = decimal.Divide(total, scaleOf(totals.Type), types.Int128Of(e.counts[from+i]), 0, scaleOf(t))
 		}
 		if results[i] = total; ok && holds(t, total) {
 			continue

@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"cmp"
 	"math"
 	"sort"
 
@@ -128,6 +127,7 @@ func (p percentiles) readFractions(name string, args []expr.Expr) ([]float64, er
 
 func (p percentiles) start(call *expr.AggregateCall, arena *memory.Arena) Accumulator {
 	fractions, fractionsErr := p.readFractions(call.Function.Name(), call.Args)
+	valueType := call.Args[p.value].Type()
 	c := collecting{args: []int{p.value}, order: sorting.Order{{}}}
 	if order, ok := call.Args[p.value].(*expr.SortOrder); ok {
 		c.order[0] = order
@@ -135,28 +135,46 @@ func (p percentiles) start(call *expr.AggregateCall, arena *memory.Arena) Accumu
 	if p.weight > 0 && p.weight < len(call.Args) {
 		c.args = []int{p.value, p.weight, p.value}
 	}
-	c.finish = func(result *column.Builder, columns []*column.Vector, rows []int32) error {
-		sorted, err := weigh(columns, rows)
+	write := func(result *column.Builder, sorted ranked) error {
 		switch {
-		case err != nil || fractionsErr != nil:
-			return cmp.Or(err, fractionsErr)
-		case sorted.total == 0 || len(fractions) == 0:
+		case fractionsErr != nil:
+			return fractionsErr
+		case sorted.size() == 0 || len(fractions) == 0:
 			result.AppendNull()
 		case result.Children == nil:
-			sorted.appendPercentile(result, p.method, fractions[0])
+			p.method.appendPercentile(result, sorted, valueType, fractions[0])
 		default:
 			for _, fraction := range fractions {
-				sorted.appendPercentile(result.Children[0], p.method, fraction)
+				p.method.appendPercentile(result.Children[0], sorted, valueType, fraction)
 			}
 			result.EndNested()
 		}
 		return nil
 	}
+	if len(c.args) == 1 && column.ClassOf(valueType) != column.Wides {
+		return &selector{arena: arena, value: p.value, result: call.Type(), write: write, group: selection{
+			floats: column.ClassOf(valueType) == column.Floats, scale: scaleOf(valueType), descending: c.order[0].Descending,
+		}}
+	}
+	c.finish = func(result *column.Builder, columns []*column.Vector, rows []int32) error {
+		sorted, err := weigh(columns, rows)
+		if err != nil {
+			return err
+		}
+		return write(result, sorted)
+	}
 	return c.start(call, arena)
 }
 
-// ranked is a group's values in order, each repeated by its weight.
-type ranked struct {
+// ranked is a group's values by their rank, from zero.
+type ranked interface {
+	size() int64
+	number(rank int64) float64
+	appendValue(result *column.Builder, rank int64)
+}
+
+// weighted is a group's values in order, each repeated by its weight.
+type weighted struct {
 	values *column.Vector
 	rows   []int32
 	// ends is nil without weights, and otherwise their running total.
@@ -164,11 +182,11 @@ type ranked struct {
 	total int64
 }
 
-func weigh(columns []*column.Vector, rows []int32) (ranked, error) {
+func weigh(columns []*column.Vector, rows []int32) (weighted, error) {
 	if len(columns) == 1 {
-		return ranked{values: columns[0], rows: rows, total: int64(len(rows))}, nil
+		return weighted{values: columns[0], rows: rows, total: int64(len(rows))}, nil
 	}
-	r := ranked{values: columns[0], rows: rows}
+	r := weighted{values: columns[0], rows: rows}
 	for _, row := range rows {
 		if weight := columns[1].IntAt(int(row)); !columns[1].IsNull(int(row)) {
 			if weight < 0 {
@@ -181,35 +199,44 @@ func weigh(columns []*column.Vector, rows []int32) (ranked, error) {
 	return r, nil
 }
 
-func (r ranked) row(rank int64) int {
+func (r weighted) row(rank int64) int {
 	if r.ends != nil {
 		rank = int64(sort.Search(len(r.ends), func(i int) bool { return r.ends[i] > rank }))
 	}
 	return int(r.rows[rank])
 }
 
-func (r ranked) number(rank int64) float64 {
+func (r weighted) number(rank int64) float64 {
 	if r.values.Class() == column.Floats {
 		return r.values.FloatAt(r.row(rank))
 	}
 	return decimal.ToFloat(r.values.Int128At(r.row(rank)), scaleOf(r.values.Type))
 }
 
-func (r ranked) appendPercentile(result *column.Builder, method percentileMethod, fraction float64) {
-	reached := max(int64(math.Ceil(fraction*float64(r.total))), 1) - 1
-	if method == nearest {
-		result.AppendRow(r.values, r.row(reached))
+func (r weighted) size() int64 { return r.total }
+
+func (r weighted) appendValue(result *column.Builder, rank int64) {
+	result.AppendRow(r.values, r.row(rank))
+}
+
+func (method percentileMethod) appendPercentile(result *column.Builder, r ranked, t types.DataType, fraction float64) {
+	reached := max(int64(math.Ceil(fraction*float64(r.size()))), 1) - 1
+	var value float64
+	switch method {
+	case nearest:
+		r.appendValue(result, reached)
 		return
-	}
-	value := r.number(reached)
-	if method == interpolated {
-		position := float64(r.total-1) * fraction
+	case discrete:
+		value = r.number(reached)
+	default:
+		position := float64(r.size()-1) * fraction
 		below, above := math.Floor(position), math.Ceil(position)
-		if value = r.number(int64(below)); value != r.number(int64(above)) {
-			value = float64((above-position)*value) + float64((position-below)*r.number(int64(above)))
+		value = r.number(int64(below))
+		if next := r.number(int64(above)); value != next {
+			value = float64((above-position)*value) + float64((position-below)*next)
 		}
 	}
-	if _, isInterval := r.values.Type.(types.IntervalType); isInterval {
+	if _, isInterval := t.(types.IntervalType); isInterval {
 		result.AppendInt(int64(value))
 	} else {
 		result.AppendFloat(value)

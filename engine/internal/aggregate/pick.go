@@ -1,6 +1,9 @@
 package aggregate
 
 import (
+	"math"
+	"strings"
+
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/functions/define"
 	"gospark/engine/internal/memory"
@@ -59,6 +62,8 @@ func extremeFunction(sign, count int) *function {
 type extreme struct {
 	sign    int
 	columns []*cells
+	// keys has the rank of each group's last column, if that is a number.
+	keys []uint64
 }
 
 func (e *extreme) Grow(groups int) {
@@ -69,45 +74,73 @@ func (e *extreme) Grow(groups int) {
 
 func (e *extreme) Update(rows Rows, args []*column.Vector, s *column.Scratch) error {
 	best, by := e.columns[len(args)-1], args[len(args)-1]
-	if len(args) == 1 && (best.class == column.Ints || best.class == column.Floats) {
-		rows, args = rows.withoutNulls(args, 1, s)
-		e.updateNumbers(rows, args[0], s)
-		return nil
+	// Of rows that tie, Spark's min_by and max_by keep the last.
+	ties := len(args) > 1
+	take := func(group, row int) {
+		for i, c := range e.columns {
+			c.set(group, args[i], row)
+		}
 	}
-	for row := range rows.Len {
-		// Of rows that tie, Spark's min_by and max_by keep the last.
-		if group := rows.Group(row); !by.IsNull(row) && (!best.present[group] || e.sign*best.compare(by, row, group) > 1-len(args)) {
-			for i, c := range e.columns {
-				c.set(group, args[i], row)
+	switch best.class {
+	case column.Bools, column.Ints, column.Floats:
+		e.updateNumbers(rows, by, ties, take, s)
+	case column.Strings:
+		for row, value := range by.Strings(s) {
+			group := rows.Group(row)
+			if !by.IsNull(row) && (!best.present[group] || e.beats(compareText(value, best.texts[group].String()), ties)) {
+				take(group, row)
+			}
+		}
+	default:
+		for row := range rows.Len {
+			if group := rows.Group(row); !by.IsNull(row) && (!best.present[group] || e.beats(best.compare(by, row, group), ties)) {
+				take(group, row)
 			}
 		}
 	}
 	return nil
 }
 
-func (e *extreme) updateNumbers(rows Rows, v *column.Vector, s *column.Scratch) {
-	best := e.columns[0]
-	// Inverting every bit reverses the order, so that one loop finds both extremes.
-	flip := int64(min(e.sign, 0))
-	if best.class == column.Floats {
-		for row, value := range v.Float64s(s) {
-			if group := rows.Group(row); column.FloatKey(value)^flip > column.FloatKey(best.floats[group])^flip || !best.present[group] {
-				best.floats[group], best.present[group] = value, true
-			}
-		}
-		return
+func (e *extreme) beats(order int, ties bool) bool { return e.sign*order > 0 || ties && order == 0 }
+
+// compareText settles most pairs by their first bytes, without a call.
+func compareText(a, b string) int {
+	if a != "" && b != "" && a[0] != b[0] {
+		return int(a[0]) - int(b[0])
 	}
-	values := v.Int64s(s)
-	if rows.Groups == nil && rows.Len > 0 {
-		low, high := simd.MinMax(simd.Of(values))
-		values = []int64{low, high}
+	return strings.Compare(a, b)
+}
+
+func (e *extreme) updateNumbers(rows Rows, by *column.Vector, ties bool, take func(group, row int), s *column.Scratch) {
+	best, keys := e.columns[len(e.columns)-1], by.OrderKeys(s)
+	e.keys = memory.Grow(best.arena, e.keys, len(best.present))
+	if by.Valid != nil {
+		// A NULL becomes the worst key, and so seldom gets past the first test.
+		keys = append(column.Alloc[int64](s, len(keys))[:0], keys...)
+		column.FillNulls(keys, by.Valid, math.MinInt64^e.flip())
 	}
-	for row, value := range values {
-		if group := rows.Group(row); value^flip > best.ints[group]^flip || !best.present[group] {
-			best.ints[group], best.present[group] = value, true
+	if rows.Groups == nil && best.present[0] && rows.Len > 0 {
+		low, high := simd.MinMax(simd.Of(keys))
+		if top := e.rank(low, high); top < e.keys[0] || top == e.keys[0] && !ties {
+			return
 		}
+	}
+	bests, mask := e.keys, uint64(e.flip())^1<<63
+	for row, key := range keys {
+		group, rank := rows.Group(row), uint64(key)^mask
+		if rank < bests[group] || rank == bests[group] && !ties && best.present[group] || by.IsNull(row) {
+			continue
+		}
+		bests[group] = rank
+		take(group, row)
 	}
 }
+
+// flip inverts every bit for the least value, which reverses the order, so that one loop finds both extremes.
+func (e *extreme) flip() int64 { return int64(min(e.sign, 0)) }
+
+// rank gives the better of two keys as an unsigned number, of which zero is the worst.
+func (e *extreme) rank(a, b int64) uint64 { return uint64(max(a^e.flip(), b^e.flip())) ^ 1<<63 }
 
 func (e *extreme) Merge(rows Rows, states []*column.Vector, s *column.Scratch) error {
 	return e.Update(rows, states, s)

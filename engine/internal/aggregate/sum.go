@@ -28,9 +28,9 @@ type sumOptions struct{ average, try bool }
 func summing(options sumOptions) *function {
 	return &function{least: 1, most: 1, bind: options.bind, start: func(call *expr.AggregateCall, arena *memory.Arena) Accumulator {
 		if call.Signature.Params[0] == types.Double {
-			return &floatSum{counter: counter{arena: arena}, average: options.average}
+			return &floatSum{counter: counter{arena: arena, upToOne: !options.average}, average: options.average}
 		}
-		return &exactSum{counter: counter{arena: arena}, sumOptions: options, signature: &call.Signature}
+		return &exactSum{counter: counter{arena: arena, upToOne: !options.average}, sumOptions: options, signature: &call.Signature}
 	}}
 }
 
@@ -114,5 +114,5 @@ func (f *floatSum) Results(from, to int, s *column.Scratch) (*column.Vector, err
 			results[i] = f.sums[from+i] / float64(f.counts[from+i])
 		}
 	}
-	return column.Of(types.Double, results, f.atLeast(1, from, to, s), s), nil
+	return column.Of(types.Double, results, f.counted(from, to, s), s), nil
 }

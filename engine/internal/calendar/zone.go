@@ -10,15 +10,6 @@ import (
 	"gospark/plans/types"
 )
 
-// offset returns how far the clocks of zone are ahead of UTC at an instant.
-func offset(micros int64, zone *time.Location) int64 {
-	if zone == time.UTC {
-		return 0
-	}
-	_, seconds := time.Unix(FloorDiv(micros, types.MicrosPerSecond), 0).In(zone).Zone()
-	return int64(seconds) * types.MicrosPerSecond
-}
-
 // ToLocal returns what the clocks of zone show at an instant, as microseconds since their 1970.
 func ToLocal(micros int64, zone *time.Location) int64 { return micros + offset(micros, zone) }
 

@@ -83,14 +83,20 @@ func (c conversion) floatBits() int {
 }
 
 func (c conversion) toText() *column.Vector {
-	out, format := c.s.Strings(c.v.Len), Formatter(c.v, c.zone)
-	var text []byte
-	column.Compute(out, c.v.Valid, c.s, func(row int) (string, bool) {
-		text = format(text[:0], row)
-		return c.s.String(text), true
-	})
-	return column.OfStrings(types.String, out, c.v.Valid, c.s)
+	offsets, format := column.Alloc[uint32](c.s, c.v.Len+1), Formatter(c.v, c.zone)
+	text := column.Alloc[byte](c.s, usualText*c.v.Len)[:0]
+	offsets[0] = 0
+	for row := range c.v.Len {
+		if !c.v.IsNull(row) {
+			text = format(text, row)
+		}
+		offsets[row+1] = column.Offset(len(text))
+	}
+	return c.s.Vector(&column.Vector{Type: types.String, Len: c.v.Len, Valid: c.v.Valid, Offsets: offsets, Data: text})
 }
+
+// usualText is room for the text of nearly any number or time.
+const usualText = 28
 
 // Formatter returns a function that appends the text that a row of v, which is not null, casts to.
 func Formatter(v *column.Vector, zone *time.Location) func(text []byte, row int) []byte {
@@ -105,7 +111,10 @@ func Formatter(v *column.Vector, zone *time.Location) func(text []byte, row int)
 		return func(text []byte, row int) []byte { return v.Int128At(row).AppendDecimal(text, scale) }
 	case kind == types.Date:
 		return func(text []byte, row int) []byte { return types.AppendDate(text, v.IntAt(row)) }
-	case kind == types.Timestamp:
+	case kind == types.Timestamp || kind == types.TimestampNTZ:
+		if kind == types.TimestampNTZ {
+			zone = time.UTC
+		}
 		return func(text []byte, row int) []byte { return types.AppendTimestamp(text, v.IntAt(row), zone) }
 	}
 	return func(text []byte, row int) []byte { return append(text, types.Format(v.Value(row), v.Type, zone)...) }
@@ -300,6 +309,9 @@ func (c conversion) fromDatetime() (*column.Vector, int) {
 		return c.fromFloat()
 	}
 	target := c.to.Kind()
+	if c.zone = calendar.Plain(c.zone); source == types.TimestampNTZ && target == types.Date || source != types.Date && c.zone == time.UTC {
+		return c.withoutZone(values), -1
+	}
 	return numbers(c, func(row int) (int64, bool) {
 		local, ok := values[row], true
 		switch source {
@@ -316,6 +328,18 @@ func (c conversion) fromDatetime() (*column.Vector, int) {
 		}
 		return local, ok
 	})
+}
+
+// withoutZone casts timestamps whose clocks need no shifting.
+func (c conversion) withoutZone(micros []int64) *column.Vector {
+	if c.to != types.Date {
+		return c.v.WithType(c.to, c.s)
+	}
+	days := column.Alloc[int32](c.s, len(micros))
+	for row, value := range micros {
+		days[row] = int32(calendar.FloorDiv(value, types.MicrosPerDay))
+	}
+	return column.Of(c.to, days, c.v.Valid, c.s)
 }
 
 func (c conversion) fromInterval() (*column.Vector, int) {

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"iter"
 	"math/bits"
 
 	"gospark/engine/internal/simd"
@@ -40,6 +41,27 @@ func (b Bitmap) Count(rows int) int {
 		count += bits.OnesCount64(b.word(rows>>6, rows))
 	}
 	return count
+}
+
+// CountNulls returns the number of clear bits among the first rows. A nil bitmap has none.
+func (b Bitmap) CountNulls(rows int) int {
+	if b == nil {
+		return 0
+	}
+	return rows - b.Count(rows)
+}
+
+// Nulls gives the rows that CountNulls counts.
+func (b Bitmap) Nulls(rows int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := range min(len(b), Words(rows)) {
+			for nulls := ^b[i]; nulls != 0; nulls &= nulls - 1 {
+				if row := i<<6 + bits.TrailingZeros64(nulls); row >= rows || !yield(row) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Selection lists the set bits among the first rows. It is never nil.
@@ -113,12 +135,7 @@ func ZeroNulls[T Fixed](values []T, valid Bitmap) {
 
 // FillNulls sets the values of the rows that valid leaves out.
 func FillNulls[T Fixed](values []T, valid Bitmap, filler T) {
-	if valid == nil {
-		return
-	}
-	for i := range Words(len(values)) {
-		for nulls := (Bitmap{^valid[i]}).word(0, len(values)-i<<6); nulls != 0; nulls &= nulls - 1 {
-			values[i<<6+bits.TrailingZeros64(nulls)] = filler
-		}
+	for row := range valid.Nulls(len(values)) {
+		values[row] = filler
 	}
 }

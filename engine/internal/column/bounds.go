@@ -48,16 +48,16 @@ func (v *Vector) exactBounds(s *Scratch) (low, high int64) {
 	if v.Valid == nil && v.Encoding == Flat && v.Len > 0 {
 		return simd.MinMax(v.Integers())
 	}
-	low, high = math.MaxInt64, math.MinInt64
-	for row, value := range v.Int64s(s) {
-		if v.Valid == nil || v.Valid.Get(row) {
-			low, high = min(low, value), max(high, value)
-		}
+	first := 0
+	for first < v.Len && v.IsNull(first) {
+		first++
 	}
-	if low > high {
+	if first == v.Len {
 		return 0, 0
 	}
-	return low, high
+	values := append(Alloc[int64](s, v.Len)[:0], v.Int64s(s)...)
+	FillNulls(values, v.Valid, values[first])
+	return simd.MinMax(simd.Of(values))
 }
 
 // WidthFor returns the fewest bytes that hold every integer from low to high.
@@ -74,16 +74,21 @@ func WidthFor(low, high int64) int {
 }
 
 // WithBounds returns v with its bounds known, if it holds narrow integers.
-func (v *Vector) WithBounds() *Vector {
+func (v *Vector) WithBounds(s *Scratch) *Vector {
 	if class := v.Class(); v.Bounded || class != Ints && class != Wides || !v.IsNarrow() {
 		return v
 	}
-	bounded := new(*v)
-	bounded.Bounded, bounded.Min, bounded.Max = true, math.MaxInt64, math.MinInt64
-	var s Scratch
-	for from := 0; from == 0 || from < v.Len; from += BatchRows {
-		s.Reset()
-		low, high := v.Slice(from, min(from+BatchRows, v.Len), &s).exactBounds(&s)
+	bounded := s.Vector(v)
+	bounded.Bounded = true
+	if v.Len <= 2*BatchRows {
+		bounded.Min, bounded.Max = v.exactBounds(s)
+		return bounded
+	}
+	bounded.Min, bounded.Max = math.MaxInt64, math.MinInt64
+	var working Scratch
+	for from := 0; from < v.Len; from += BatchRows {
+		working.Reset()
+		low, high := v.Slice(from, min(from+BatchRows, v.Len), &working).exactBounds(&working)
 		bounded.Min, bounded.Max = min(bounded.Min, low), max(bounded.Max, high)
 	}
 	return bounded

@@ -101,12 +101,12 @@ func (b *Builder) AppendFloat(value float64) {
 // AppendString adds a row of Strings.
 func (b *Builder) AppendString(value string) {
 	b.bytes = append(b.bytes, value...)
-	b.offsets = append(b.offsets, offset(len(b.bytes)))
+	b.offsets = append(b.offsets, Offset(len(b.bytes)))
 	b.endRow()
 }
 
-// offset panics, as running out of memory does, when a vector's strings outgrow their offsets.
-func offset(bytes int) uint32 {
+// Offset panics, as running out of memory does, when a vector's strings outgrow their offsets.
+func Offset(bytes int) uint32 {
 	if bytes > math.MaxUint32 {
 		panic(sqlerr.Unsupported("more than 4 GB of text in one batch of one column"))
 	}

@@ -68,7 +68,7 @@ func concatFlat(arena *memory.Arena, t types.DataType, pieces []*Vector, s *Scra
 	case Bools:
 		joined.Bits = concatBits(arena, joined.Len, pieces, func(piece *Vector) Bitmap { return piece.Bools(s) })
 	case Strings:
-		joined.concatStrings(arena, pieces)
+		joined.concatStrings(arena, pieces, s)
 	case Lists, Structs:
 		joined.concatNested(arena, pieces, s)
 	default:
@@ -123,28 +123,64 @@ func copyNumbers(to []byte, width int, from *Vector, s *Scratch) {
 	}
 }
 
-func (v *Vector) concatStrings(arena *memory.Arena, pieces []*Vector) {
+func (v *Vector) concatStrings(arena *memory.Arena, pieces []*Vector, s *Scratch) {
 	v.Offsets = memory.Make[uint32](arena, v.Len+1)
 	v.Offsets[0] = 0
 	size, ends := 0, v.Offsets[1:]
 	for _, piece := range pieces {
-		for row := range piece.Len {
-			size += len(piece.StringAt(row))
-			ends[row] = uint32(size)
-		}
-		ends = ends[piece.Len:]
+		size, ends = piece.stringEnds(ends[:piece.Len], size), ends[piece.Len:]
 	}
-	v.Data = memory.Make[byte](arena, int(offset(size)))
+	v.Data = memory.Make[byte](arena, int(Offset(size)))
 	rest := v.Data
 	for _, piece := range pieces {
-		if piece.Offsets != nil {
+		switch {
+		case piece.Offsets != nil:
 			rest = rest[copy(rest, piece.Data[piece.Offsets[0]:piece.Offsets[piece.Len]]):]
-			continue
-		}
-		for row := range piece.Len {
-			rest = rest[copy(rest, piece.StringAt(row)):]
+		case piece.Strs != nil:
+			touch(piece.Strs, s)
+			for _, value := range piece.Strs[:piece.Len] {
+				rest = rest[copy(rest, value):]
+			}
+		default:
+			for row := range piece.Len {
+				rest = rest[copy(rest, piece.StringAt(row)):]
+			}
 		}
 	}
+}
+
+// stringEnds gives where each string would end if the first began at start, and returns the last.
+func (v *Vector) stringEnds(ends []uint32, start int) int {
+	switch {
+	case v.Offsets != nil:
+		shift := uint32(start) - v.Offsets[0]
+		for row, end := range v.Offsets[1 : v.Len+1] {
+			ends[row] = end + shift
+		}
+		return start + int(v.Offsets[v.Len]-v.Offsets[0])
+	case v.Strs != nil:
+		for row, value := range v.Strs[:v.Len] {
+			start += len(value)
+			ends[row] = uint32(start)
+		}
+	default:
+		for row := range ends {
+			start += len(v.StringAt(row))
+			ends[row] = uint32(start)
+		}
+	}
+	return start
+}
+
+// touch reads a byte of each of a batch of strings in a loop that waits for none, so that their cache misses overlap.
+func touch(values []string, s *Scratch) {
+	var sum byte
+	for _, value := range values[:min(len(values), 2*BatchRows)] {
+		if value != "" {
+			sum += value[0]
+		}
+	}
+	s.touched = sum
 }
 
 // concatNested keeps only the elements that rows refer to.

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"math"
 	"strings"
+
+	"gospark/engine/internal/simd"
 )
 
 // FloatKey maps a float to an integer that orders and equals as Spark's floats
@@ -15,6 +17,26 @@ func FloatKey(value float64) int64 {
 	}
 	bits := int64(math.Float64bits(value + 0))
 	return bits ^ int64(uint64(bits>>63)>>1)
+}
+
+// OrderKeys reads Bools, Floats or narrow integers as integers that order and equal as Compare does.
+func (v *Vector) OrderKeys(s *Scratch) []int64 {
+	class := v.Class()
+	if class != Bools && class != Floats {
+		return v.Int64s(s)
+	}
+	keys := Alloc[int64](s, v.Len)
+	if class == Floats {
+		for row, value := range v.Float64s(s)[:len(keys)] {
+			keys[row] = FloatKey(value)
+		}
+		return keys
+	}
+	bits := v.Bools(s)
+	for row := range keys {
+		keys[row] = int64(bits[row>>6] >> (uint(row) & 63) & 1)
+	}
+	return keys
 }
 
 // Compare orders row i of a and row j of b, which have one type, with nulls first.
@@ -71,6 +93,38 @@ func Comparer(a, b *Vector) func(i, j int) int {
 		}
 		return values(i, j)
 	}
+}
+
+// Changes has a bit for each row that differs from the row before, and no other.
+func (v *Vector) Changes(s *Scratch) Bitmap {
+	changes := s.Bitmap(v.Len, false)
+	if v.Len < 2 {
+		return changes
+	}
+	// Numbers decide by themselves. Of a dictionary's rows, only those whose codes differ need comparing.
+	same, decided := s.Bitmap(v.Len-1, false), false
+	if class := v.Class(); class < Strings && v.IsNarrow() {
+		keys := v.OrderKeys(s)
+		simd.Equal(same, simd.Of(keys[1:]), simd.Of(keys[:v.Len-1]))
+		decided = true
+	} else if v.Encoding != Flat {
+		codes := v.Codes(s)
+		simd.Equal(same, simd.Of(codes[1:]), simd.Of(codes[:v.Len-1]))
+	}
+	compare := Comparer(v, v)
+	for before := range same.Nulls(v.Len - 1) {
+		if decided || compare(before, before+1) != 0 {
+			changes.Set(before + 1)
+		}
+	}
+	for null := range v.Valid.Nulls(v.Len) {
+		for row := max(null, 1); row <= min(null+1, v.Len-1); row++ {
+			if changes.Clear(row); v.IsNull(row) != v.IsNull(row-1) {
+				changes.Set(row)
+			}
+		}
+	}
+	return changes
 }
 
 // CompareRows applies Compare to each pair of columns until one differs.

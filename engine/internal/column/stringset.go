@@ -53,58 +53,70 @@ type Numbering func(values []string, s *Scratch) []int64
 // cachedSlots is a size up to which a set stays in the processor's cache.
 const cachedSlots = 1 << 15
 
+// probedAtOnce is how many strings are looked up together: few enough that what they read stays in the nearest cache.
+const probedAtOnce = 256
+
 // tags hashes values. In a large set it also reads what probing will, in loops
 // whose steps do not wait for each other, so that their cache misses overlap.
-func (set *StringSet) tags(values []string, s *Scratch) []uint64 {
-	tags := Alloc[uint64](s, len(values))
+func (set *StringSet) tags(tags *[probedAtOnce]uint64, values []string, s *Scratch) {
 	for i, value := range values {
 		tags[i] = xxh3.HashString(value) >> 32
 	}
 	if len(set.slots) <= cachedSlots {
-		return tags
+		return
 	}
-	touched := Alloc[uint64](s, len(values))
-	for i, tag := range tags {
-		touched[i] = set.slots[tag&uint64(len(set.slots)-1)]
+	var entries [probedAtOnce]uint64
+	for i, tag := range tags[:len(values)] {
+		entries[i] = set.slots[tag&uint64(len(set.slots)-1)]
 	}
-	for i, entry := range touched {
-		if touched[i] = 0; entry>>32 == tags[i] && entry != 0 {
-			touched[i] = uint64(set.offsets[uint32(entry)-1])
+	for i, entry := range entries[:len(values)] {
+		// An entry of another string is often followed by the right one.
+		next := set.slots[(tags[i]+1)&uint64(len(set.slots)-1)]
+		if entry>>32 != tags[i] {
+			entry = next
 		}
-	}
-	for i, start := range touched {
-		if start < uint64(len(set.bytes)) {
-			touched[i] = uint64(set.bytes[start])
+		if entry>>32 != tags[i] {
+			entry = 0
 		}
+		entries[i] = entry
 	}
-	return tags
+	for i, entry := range entries[:len(values)] {
+		entries[i] = uint64(set.offsets[uint32(entry)])
+	}
+	var sum byte
+	for i, end := range entries[:len(values)] {
+		last := max(int(end)-1, 0)
+		sum += set.bytes[last] + set.bytes[max(int(end)-len(values[i])-1, 0)]
+	}
+	s.touched = sum
 }
 
 // Find is a Numbering that gives -1 for a string that the set lacks. Goroutines may call it at once.
-func (set *StringSet) Find(values []string, s *Scratch) []int64 {
-	ids := Alloc[int64](s, len(values))
-	for i, tag := range set.tags(values, s) {
-		ids[i], _ = set.probe(values[i], tag)
-	}
-	return ids
-}
+func (set *StringSet) Find(values []string, s *Scratch) []int64 { return set.number(values, false, s) }
 
 // Add is a Numbering that gives each new string the next number.
-func (set *StringSet) Add(values []string, s *Scratch) []int64 {
+func (set *StringSet) Add(values []string, s *Scratch) []int64 { return set.number(values, true, s) }
+
+func (set *StringSet) number(values []string, adding bool, s *Scratch) []int64 {
 	ids := Alloc[int64](s, len(values))
-	for i, tag := range set.tags(values, s) {
-		ids[i] = set.add(values[i], tag)
+	var tags [probedAtOnce]uint64
+	for from := 0; from < len(values); from += probedAtOnce {
+		some := values[from:min(from+probedAtOnce, len(values))]
+		set.tags(&tags, some, s)
+		for i, value := range some {
+			id, slot := set.probe(value, tags[i])
+			if id < 0 && adding {
+				id = set.add(value, tags[i], slot)
+			}
+			ids[from+i] = id
+		}
 	}
 	return ids
 }
 
-func (set *StringSet) add(value string, tag uint64) int64 {
-	id, slot := set.probe(value, tag)
-	if id >= 0 {
-		return id
-	}
+func (set *StringSet) add(value string, tag, slot uint64) int64 {
 	count, start := set.Len(), len(set.bytes)
-	end := offset(start + len(value))
+	end := Offset(start + len(value))
 	set.bytes = memory.Extend(set.arena, set.bytes, int(end))
 	copy(set.bytes[start:], value)
 	set.offsets = memory.Extend(set.arena, set.offsets, count+2)
@@ -117,7 +129,11 @@ func (set *StringSet) add(value string, tag uint64) int64 {
 }
 
 func (set *StringSet) grow() {
-	slots := memory.MakeZeroed[uint64](set.arena, 4*len(set.slots))
+	size := 2 * len(set.slots)
+	if size <= 8*cachedSlots {
+		size *= 2
+	}
+	slots := memory.MakeZeroed[uint64](set.arena, size)
 	mask := uint64(len(slots) - 1)
 	for _, entry := range set.slots {
 		if entry != 0 {

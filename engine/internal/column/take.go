@@ -116,15 +116,24 @@ func gather[T any](to, from []T, rows []int32) []T {
 	return to
 }
 
-// GroupRows lists rows by their group, in order, with where each group starts and the last one ends.
-func GroupRows(arena *memory.Arena, groups []int32, count int) (rows, starts []int32) {
-	rows, starts = memory.Make[int32](arena, len(groups)), memory.MakeZeroed[int32](arena, count+2)
-	for _, group := range groups {
-		starts[group+2]++
+// GroupStarts counts rows by group. Entry g+1 is where group g starts, so that once
+// it has served as that group's cursor, entry g is. The last is the number of rows.
+func GroupStarts(arena *memory.Arena, count int, pieces ...[]int32) []int32 {
+	starts := memory.MakeZeroed[int32](arena, count+2)
+	for _, groups := range pieces {
+		for _, group := range groups {
+			starts[group+2]++
+		}
 	}
 	for group := range count {
 		starts[group+2] += starts[group+1]
 	}
+	return starts
+}
+
+// GroupRows lists rows by their group, in order, with where each group starts and the last one ends.
+func GroupRows(arena *memory.Arena, groups []int32, count int) (rows, starts []int32) {
+	rows, starts = memory.Make[int32](arena, len(groups)), GroupStarts(arena, count, groups)
 	for row, group := range groups {
 		rows[starts[group+1]] = int32(row)
 		starts[group+1]++

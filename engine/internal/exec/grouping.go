@@ -161,6 +161,12 @@ func (g *grouping) flush() error {
 			}
 			columns = append(columns, results)
 		}
+		if g.repeatsAllowed {
+			// With their bounds known, the exchange stores them narrower.
+			for i, v := range columns {
+				columns[i] = v.WithBounds(s)
+			}
+		}
 		return g.emit(&column.Batch{Columns: columns, Rows: to - from})
 	})
 	g.index = nil

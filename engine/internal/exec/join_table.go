@@ -43,7 +43,7 @@ func (table *joinTable) buildIndex(ctx context.Context, arena *memory.Arena) err
 	all := &column.Batch{Columns: table.keys, Rows: table.rows.Rows}
 	keyTypes := make([]types.DataType, len(table.keys))
 	for i, key := range table.keys {
-		table.keys[i], keyTypes[i] = key.WithBounds(), key.Type
+		table.keys[i], keyTypes[i] = key.WithBounds(new(column.Scratch)), key.Type
 	}
 	if table.ranks = keys.NewRanks(arena, table.keys); table.ranks == nil {
 		table.index = keys.NewTable(arena, keyTypes, all.Rows)

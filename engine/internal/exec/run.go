@@ -196,6 +196,8 @@ func (r *run) openUnary(p physical.Plan, in stream) (stream, error) {
 		return r.openSort(p, in)
 	case *physical.Window:
 		return r.openWindow(p, in)
+	case *physical.WindowGroupLimit:
+		return r.openWindowGroupLimit(p, in)
 	case *physical.Limit:
 		return r.openLimit(p, in)
 	case *physical.TakeOrderedAndProject:

@@ -30,9 +30,9 @@ func (p *Partitioner) Hashes(keys []*column.Vector, rows int, s *column.Scratch)
 	hashes := column.Alloc[uint64](s, rows)
 	clear(hashes)
 	for i, key := range keys {
-		// The other lanes may be absent from one batch and present in the next.
+		// The high lane may be absent from one batch and present in the next.
 		toLanes(p.lanes[:], key, &p.interners[i], numbering{number: hashStrings}, s)
-		for row, value := range p.lanes[valueLane].values {
+		for row, value := range p.lanes[valueLane].filled(0, s) {
 			hashes[row] = mix(hashes[row] + uint64(value))
 		}
 	}

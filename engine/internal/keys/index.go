@@ -16,8 +16,51 @@ const (
 
 // slot is an entry of the hashed index. Like the array's, its id is one more than the key's number.
 type slot struct {
-	word uint64
-	id   int32
+	// The word is in halves, so that a slot needs no padding.
+	halves [2]uint32
+	id     int32
+}
+
+func newSlot(word uint64, id int32) slot {
+	return slot{[2]uint32{uint32(word), uint32(word >> 32)}, id}
+}
+
+func (s *slot) word() uint64 { return uint64(s.halves[0]) | uint64(s.halves[1])<<32 }
+
+// roomIn is how many keys that many slots take. Slots that stay in cache are left emptier, for shorter probes.
+func roomIn(slots int) int {
+	if slots <= smallArray {
+		return slots / 4
+	}
+	return slots / 2
+}
+
+func (t *Table) fitsArray(capacity int) bool {
+	return t.layout.size != 0 && t.layout.size <= uint64(max(smallArray, entriesPerKey*capacity))
+}
+
+func (t *Table) makeSlots(capacity int) {
+	size := minSlots
+	for roomIn(size) < capacity {
+		size *= 2
+	}
+	t.shift, t.slots = uint(bits.LeadingZeros64(uint64(size-1))), memory.MakeZeroed[slot](t.arena, size)
+}
+
+// grow makes room for that many keys. Slots are in the order of their hashes, so moving them misses no cache.
+func (t *Table) grow(needed int) {
+	if t.fitsArray(2 * needed) {
+		t.rebuild(2 * needed)
+		return
+	}
+	old := t.slots
+	t.makeSlots(needed)
+	for i := range old {
+		if entry := &old[i]; entry.id != 0 {
+			t.place(entry.word(), entry.id)
+		}
+	}
+	memory.Release(t.arena, old)
 }
 
 // rebuild indexes the keys so far anew, with room for that many.
@@ -25,11 +68,10 @@ func (t *Table) rebuild(capacity int) {
 	memory.Release(t.arena, t.array)
 	memory.Release(t.arena, t.slots)
 	t.array, t.slots = nil, nil
-	if size := t.layout.size; size != 0 && size <= uint64(max(smallArray, entriesPerKey*capacity)) {
-		t.array = memory.MakeZeroed[int32](t.arena, int(size))
+	if t.fitsArray(capacity) {
+		t.array = memory.MakeZeroed[int32](t.arena, int(t.layout.size))
 	} else {
-		t.shift = uint(bits.LeadingZeros64(uint64(max(2*capacity, minSlots) - 1)))
-		t.slots = memory.MakeZeroed[slot](t.arena, 1<<(64-t.shift))
+		t.makeSlots(capacity)
 	}
 	var s column.Scratch
 	lanes := make([]lane, len(t.stored))
@@ -57,11 +99,11 @@ func (t *Table) place(word uint64, id int32) bool {
 	}
 	at := t.home(word)
 	for ; t.slots[at].id != 0; at = (at + 1) & (len(t.slots) - 1) {
-		if t.slots[at].word == word {
+		if t.slots[at].word() == word {
 			return false
 		}
 	}
-	t.slots[at] = slot{word, id}
+	t.slots[at] = newSlot(word, id)
 	return true
 }
 
@@ -106,8 +148,8 @@ func (t *Table) insertInSlots(ids []int32, words []uint64, fresh []int32, s *col
 			entry := &slots[at]
 			if entry.id == 0 {
 				fresh = append(fresh, int32(row))
-				*entry = slot{words[row], int32(t.count + len(fresh))}
-			} else if entry.word != words[row] {
+				*entry = newSlot(words[row], int32(t.count+len(fresh)))
+			} else if entry.word() != words[row] {
 				continue
 			}
 			ids[row] = entry.id - 1
@@ -128,10 +170,10 @@ func (t *Table) find(ids []int32, words []uint64, s *column.Scratch) {
 	}
 	slots, mask := t.slots, len(t.slots)-1
 	for row, at := range t.homes(words, s) {
-		entry := slots[at]
-		for entry.id != 0 && entry.word != words[row] {
+		entry := &slots[at]
+		for entry.id != 0 && entry.word() != words[row] {
 			at = (at + 1) & mask
-			entry = slots[at]
+			entry = &slots[at]
 		}
 		ids[row] |= entry.id - 1
 	}

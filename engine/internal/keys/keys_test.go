@@ -149,3 +149,18 @@ func TestKeysThatShareAHashStayApart(t *testing.T) {
 		t.Error("the keys did not collide")
 	}
 }
+
+// Each batch brings, as values, what has so far stood for NULL.
+func TestNoValueIsTakenForNull(t *testing.T) {
+	for _, start := range []int64{5, math.MinInt64 + 2, math.MaxInt64} {
+		m, s := newModel(testArena(t), types.Long, types.Long), new(column.Scratch)
+		for first, second := start, -start; m.table.Len() < 150; {
+			m.check(t, []*column.Vector{
+				column.Of(types.Long, []int64{first, first, start, 0}, column.Bitmap{0b0101}, s),
+				column.Of(types.Long, []int64{second, second, second, second}, column.Bitmap{0b0011}, s),
+			})
+			first, second = m.table.layout.ranges[valueLane].null, m.table.layout.ranges[lanesPerColumn+valueLane].null
+			start--
+		}
+	}
+}

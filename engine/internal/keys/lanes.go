@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"gospark/engine/internal/column"
+	"gospark/engine/internal/simd"
 	"gospark/plans/types"
 )
 
@@ -16,6 +17,41 @@ import (
 type lane struct {
 	values    []int64
 	low, high int64
+	// valid is nil without nulls. What lies under a null is unspecified, and may be outside low and high.
+	valid column.Bitmap
+}
+
+// filled returns the values with filler under the nulls.
+func (l lane) filled(filler int64, s *column.Scratch) []int64 {
+	if l.valid == nil {
+		return l.values
+	}
+	values := append(column.Alloc[int64](s, len(l.values))[:0], l.values...)
+	column.FillNulls(values, l.valid, filler)
+	return values
+}
+
+// within has a bit for each row that is from low to high, or null.
+func (l lane) within(low, high int64, rows int, s *column.Scratch) column.Bitmap {
+	bits := column.Bitmap(column.Alloc[uint64](s, column.Words(rows)))
+	simd.Range(bits, simd.Of(l.orZeros(rows, s)), low, high)
+	for i := range l.valid[:min(len(l.valid), len(bits))] {
+		bits[i] |= ^l.valid[i]
+	}
+	return bits
+}
+
+// without has a bit for each row but those that hold value, and is nil if that is all of them.
+func (l lane) without(value int64, s *column.Scratch) column.Bitmap {
+	if value < l.low || value > l.high {
+		return nil
+	}
+	rows := len(l.values)
+	holding := column.Intersect(l.within(value, value, rows, s), l.valid, rows, s)
+	if holding.Count(rows) == 0 {
+		return nil
+	}
+	return holding.Not(rows, s)
 }
 
 // The lanes of one column.
@@ -23,7 +59,6 @@ const (
 	valueLane = iota
 	// highLane is what a 128-bit value has beyond its low word's sign.
 	highLane
-	nullLane
 	lanesPerColumn
 )
 
@@ -34,18 +69,15 @@ type numbering struct {
 	count func() int
 }
 
-// toLanes fills the lanes of one column. Values under nulls are zero.
+// toLanes fills the lanes of one column.
 func toLanes(lanes []lane, v *column.Vector, interner *column.Interner, strings numbering, s *column.Scratch) {
 	clear(lanes)
 	value := lane{low: math.MinInt64, high: math.MaxInt64}
 	switch v.Class() {
 	case column.Bools:
-		value = bitLane(v.Bools(s), 0, v.Len, s)
+		value = lane{values: v.OrderKeys(s), high: 1}
 	case column.Floats:
-		value.values = column.Alloc[int64](s, v.Len)
-		for row, number := range v.Float64s(s) {
-			value.values[row] = column.FloatKey(number)
-		}
+		value.values = v.OrderKeys(s)
 	case column.Ints, column.Wides:
 		if v = v.Narrowed(s); v.IsNarrow() {
 			value = integerLane(v, s)
@@ -59,10 +91,7 @@ func toLanes(lanes []lane, v *column.Vector, interner *column.Interner, strings 
 		}
 	}
 	if v.Valid != nil && v.Valid.Count(v.Len) < v.Len {
-		lanes[nullLane] = bitLane(v.Valid, 1, v.Len, s)
-		value.values = append(column.Alloc[int64](s, v.Len)[:0], value.values...)
-		value.low, value.high = min(value.low, 0), max(value.high, 0)
-		column.ZeroNulls(value.values, v.Valid)
+		value.valid = v.Valid
 	}
 	lanes[valueLane] = value
 }
@@ -71,14 +100,6 @@ func integerLane(v *column.Vector, s *column.Scratch) lane {
 	result := lane{values: v.Int64s(s)}
 	result.low, result.high = v.Bounds(s)
 	return result
-}
-
-func bitLane(bits column.Bitmap, flip uint64, rows int, s *column.Scratch) lane {
-	values := column.Alloc[int64](s, rows)
-	for row := range values {
-		values[row] = int64(bits[row>>6]>>(uint(row)&63)&1 ^ flip)
-	}
-	return lane{values: values, high: 1}
 }
 
 func splitWides(v *column.Vector, s *column.Scratch) (low []int64, high lane) {

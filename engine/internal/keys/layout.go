@@ -13,9 +13,43 @@ import (
 type laneRange struct {
 	low, high int64
 	stride    uint64
+	// null stands for NULL once the lane is nullable. No key has it as a value.
+	nullable bool
+	null     int64
+	// widenings counts how often the range has grown.
+	widenings int
 }
 
 func (r laneRange) span() uint64 { return uint64(r.high - r.low) }
+
+func (r laneRange) varies() bool { return r.span() > 0 || r.nullable }
+
+// first is the least of the values that are packed, which is that of NULL if there is one.
+func (r laneRange) first() int64 {
+	if r.nullable {
+		return r.low - 1
+	}
+	return r.low
+}
+
+// widen makes room for a lane. The bounds of scattered keys settle at once, so a range grows by a
+// little at first. After that it at least doubles, so that it seldom has to.
+func (r *laneRange) widen(l lane) {
+	r.nullable = r.nullable || l.valid != nil
+	if l.low >= r.low && l.high <= r.high {
+		return
+	}
+	spare := int64(min(r.span(), math.MaxInt64))
+	if r.widenings++; r.widenings <= 2 {
+		spare /= 16
+	}
+	if l.low < r.low {
+		r.low = min(l.low, r.low-spare)
+	}
+	if l.high > r.high {
+		r.high = max(l.high, r.high+spare)
+	}
+}
 
 // layout turns the lanes of a key into one word: a packing of them if their
 // ranges fit in one, and else a hash.
@@ -33,42 +67,29 @@ func (l *layout) covers(lanes []lane) bool {
 		return false
 	}
 	for i, lane := range lanes {
-		if lane.low < l.ranges[i].low || lane.high > l.ranges[i].high {
+		if r := l.ranges[i]; lane.low < r.low || lane.high > r.high || lane.valid != nil && !r.nullable {
 			return false
 		}
 	}
 	return true
 }
 
-// widen makes room for lanes. A range that has to grow at least doubles, so that it seldom does.
 func (l *layout) widen(lanes []lane) {
-	first := l.ranges == nil
-	if first {
-		l.ranges = make([]laneRange, len(lanes))
-	}
 	for i, lane := range lanes {
-		r := &l.ranges[i]
-		if first {
-			r.low, r.high = lane.low, lane.high
-			continue
+		if i == len(l.ranges) {
+			l.ranges = append(l.ranges, laneRange{low: lane.low, high: lane.high})
 		}
-		spare := int64(min(r.span(), math.MaxInt64))
-		if lane.low < r.low {
-			r.low = min(lane.low, r.low-spare)
-		}
-		if lane.high > r.high {
-			r.high = max(lane.high, r.high+spare)
-		}
+		l.ranges[i].widen(lane)
 	}
 	l.pack()
 }
 
 func (l *layout) pack() {
 	l.size, l.exact = 1, true
-	for i := range l.ranges {
+	for i, r := range l.ranges {
 		l.ranges[i].stride = l.size
-		overflow, size := bits.Mul64(l.size, l.ranges[i].span()+1)
-		if l.size = size; overflow != 0 {
+		overflow, size := bits.Mul64(l.size, uint64(r.high-r.first())+1)
+		if l.size = size; overflow != 0 || r.first() > r.low {
 			l.size = 0
 		}
 	}
@@ -76,34 +97,41 @@ func (l *layout) pack() {
 		return
 	}
 	varying := 0
-	for i, r := range l.ranges {
-		if r.span() > 0 {
-			l.ranges[i] = laneRange{low: math.MinInt64, high: math.MaxInt64}
+	for i := range l.ranges {
+		if r := &l.ranges[i]; r.varies() {
+			r.low, r.high = math.MinInt64, math.MaxInt64
 			varying++
 		}
 	}
 	l.exact = varying == 1
 }
 
+// fillNulls gives the rows under nulls the value that stands for NULL.
+func (l *layout) fillNulls(lanes []lane, s *column.Scratch) {
+	for i, r := range l.ranges {
+		lanes[i].values = lanes[i].filled(r.null, s)
+	}
+}
+
 // words gives a word for each row. Those of rows outside the ranges mean nothing.
 func (l *layout) words(lanes []lane, rows int, s *column.Scratch) []uint64 {
 	words, first := column.Alloc[uint64](s, rows), true
 	for i, r := range l.ranges {
-		if r.span() == 0 {
+		if !r.varies() {
 			continue
 		}
 		values := lanes[i].orZeros(rows, s)[:len(words)]
 		switch {
 		case first:
 			// The first lane that varies has a stride of 1.
-			simd.Affine(memory.Cast[int64](words), simd.Of(values), 1, -r.low)
+			simd.Affine(memory.Cast[int64](words), simd.Of(values), 1, -r.first())
 		case l.size == 0:
 			for row, value := range values {
 				words[row] = mix(mix(words[row]+l.seed)) + uint64(value)
 			}
 		default:
 			scaled := column.Alloc[int64](s, rows)
-			simd.Affine(scaled, simd.Of(values), int64(r.stride), -r.low*int64(r.stride))
+			simd.Affine(scaled, simd.Of(values), int64(r.stride), -r.first()*int64(r.stride))
 			simd.Sum(memory.Cast[int64](words), memory.Cast[int64](words), simd.Of(scaled), 1)
 		}
 		first = false
@@ -114,16 +142,17 @@ func (l *layout) words(lanes []lane, rows int, s *column.Scratch) []uint64 {
 	return words
 }
 
-// markOutside sets to -1 the ids of rows that lie outside the ranges.
+// markOutside sets to -1 the ids of rows with a value, or a NULL, that no key has room for.
 func (l *layout) markOutside(ids []int32, lanes []lane, s *column.Scratch) {
 	for i, r := range l.ranges {
-		if lanes[i].low >= r.low && lanes[i].high <= r.high {
-			continue
+		lane := lanes[i]
+		if lane.low < r.low || lane.high > r.high {
+			column.FillNulls(ids, lane.within(r.low, r.high, len(ids), s), -1)
 		}
-		span := r.span()
-		for row, value := range lanes[i].orZeros(len(ids), s) {
-			_, outside := bits.Sub64(span, uint64(value-r.low), 0)
-			ids[row] |= -int32(outside)
+		if !r.nullable {
+			column.FillNulls(ids, lane.valid, -1)
+		} else if l.size == 0 {
+			column.FillNulls(ids, lane.without(r.null, s), -1)
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package keys
 
 import (
+	"math"
+	"slices"
+
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
 	"gospark/plans/types"
@@ -63,12 +66,12 @@ func (t *Table) Insert(keys []*column.Vector, rows int, s *column.Scratch) (ids,
 			c.keepNested(keys[i], s)
 		}
 	}
-	if needed := t.count + rows; !t.layout.covers(lanes) {
-		t.layout.widen(lanes)
-		t.rebuild(max(t.expected, needed+t.count))
-	} else if t.array == nil && 2*needed > len(t.slots) {
-		t.rebuild(2 * needed)
+	if needed := t.count + rows; t.admit(lanes, s) {
+		t.rebuild(max(t.expected, needed+t.count/2))
+	} else if t.array == nil && needed > roomIn(len(t.slots)) {
+		t.grow(needed)
 	}
+	t.layout.fillNulls(lanes, s)
 	ids, fresh = column.Alloc[int32](s, rows), column.Alloc[int32](s, rows)
 	for before := t.count; ; t.rehash(before, before+rows) {
 		words := t.layout.words(lanes, rows, s)
@@ -79,6 +82,49 @@ func (t *Table) Insert(keys []*column.Vector, rows int, s *column.Scratch) (ids,
 		}
 		if t.store(lanes, fresh); t.verify(ids, lanes, s) {
 			return ids, fresh
+		}
+	}
+}
+
+// admit changes the layout to suit lanes, and reports whether it had to.
+func (t *Table) admit(lanes []lane, s *column.Scratch) (changed bool) {
+	before := t.layout.ranges
+	if changed = !t.layout.covers(lanes); changed {
+		before = slices.Clone(before)
+		t.layout.widen(lanes)
+	}
+	for i := range t.layout.ranges {
+		r, hadNull := &t.layout.ranges[i], before != nil && before[i].nullable
+		if !r.nullable {
+			continue
+		}
+		null := r.null
+		if t.layout.size != 0 {
+			null = r.first()
+		} else if !hadNull || lanes[i].without(null, s) != nil {
+			null = unusedValue(null, t.stored[i], lanes[i].values)
+		}
+		if hadNull && null != r.null {
+			replaceAll(t.stored[i], r.null, null)
+			changed = true
+		}
+		r.null = null
+	}
+	return changed
+}
+
+func unusedValue(value int64, stored, coming []int64) int64 {
+	for {
+		if value = int64(mix(uint64(value) + golden)); !slices.Contains(stored, value) && !slices.Contains(coming, value) {
+			return value
+		}
+	}
+}
+
+func replaceAll(values []int64, old, replacement int64) {
+	for i, value := range values {
+		if value == old {
+			values[i] = replacement
 		}
 	}
 }
@@ -126,19 +172,17 @@ func (t *Table) Keys(from, to int, s *column.Scratch) []*column.Vector {
 	keys := s.Vectors(len(t.columns))
 	for i, c := range t.columns {
 		first := i * lanesPerColumn
-		values := t.storedLane(first+valueLane, from, to)
+		stored := lane{values: t.storedLane(first+valueLane, from, to), low: math.MinInt64, high: math.MaxInt64}
+		if t.count > 0 && t.layout.ranges[first+valueLane].nullable {
+			stored.valid = stored.without(t.layout.ranges[first+valueLane].null, s)
+		}
+		values := stored.filled(0, s)
 		if c.strings != nil {
 			keys[i] = c.numbered(values, s)
 		} else {
 			keys[i] = fromLanes(c.dataType, values, t.storedLane(first+highLane, from, to), s)
 		}
-		if nulls := t.storedLane(first+nullLane, from, to); nulls != nil {
-			valid := nonZero(nulls, s)
-			for k := range valid {
-				valid[k] = ^valid[k]
-			}
-			keys[i] = keys[i].WithValid(valid, s)
-		}
+		keys[i] = keys[i].WithValid(stored.valid, s)
 	}
 	return keys
 }
@@ -151,9 +195,12 @@ func (c *keyColumn) numbered(ids []int64, s *column.Scratch) *column.Vector {
 	if values.Len == 0 {
 		return column.Nulls(c.dataType, len(ids), s)
 	}
-	rows := column.Alloc[int32](s, len(ids))
+	rows, consecutive := column.Alloc[int32](s, len(ids)), len(ids) > 0
 	for i, id := range ids {
-		rows[i] = int32(id)
+		rows[i], consecutive = int32(id), consecutive && id == ids[0]+int64(i)
+	}
+	if consecutive {
+		return values.Slice(int(rows[0]), int(rows[0])+len(rows), s)
 	}
 	return values.Take(rows, s)
 }
@@ -185,6 +232,7 @@ func (f *Finder) Find(keys []*column.Vector, rows int, s *column.Scratch) []int3
 	}
 	clear(ids)
 	t.layout.markOutside(ids, f.lanes, s)
+	t.layout.fillNulls(f.lanes, s)
 	t.find(ids, t.layout.words(f.lanes, rows, s), s)
 	t.verify(ids, f.lanes, s)
 	return ids

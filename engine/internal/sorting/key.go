@@ -1,10 +1,13 @@
-// Package sorting orders rows by their keys. It may import column, memory and plans.
+// Package sorting orders rows by their keys. It may import column, memory, simd and plans.
 package sorting
 
 import (
 	"encoding/binary"
+	"math"
 
 	"gospark/engine/internal/column"
+	"gospark/engine/internal/memory"
+	"gospark/engine/internal/simd"
 	"gospark/plans/expr"
 )
 
@@ -30,6 +33,20 @@ func (o Order) Compare(a []*column.Vector, i int, b []*column.Vector, j int) int
 	return 0
 }
 
+// Comparer returns Compare for the first key alone.
+func (o Order) Comparer(a, b *column.Vector) func(i, j int) int {
+	compare := column.Comparer(a, b)
+	if !o[0].Descending && o[0].NullsFirst {
+		return compare
+	}
+	return func(i, j int) int {
+		if hasNull := a.IsNull(i) || b.IsNull(j); hasNull && !o[0].NullsFirst || !hasNull && o[0].Descending {
+			return -compare(i, j)
+		}
+		return compare(i, j)
+	}
+}
+
 // Prefixes returns a word for each row of the first key. A row with a lesser
 // word sorts first; equal words decide nothing.
 func (o Order) Prefixes(first *column.Vector, s *column.Scratch) []uint64 {
@@ -44,8 +61,12 @@ func (o Order) Prefixes(first *column.Vector, s *column.Scratch) []uint64 {
 		}
 	case column.Lists, column.Structs:
 		clear(words)
+	case column.Strings:
+		for row, value := range first.Strings(s) {
+			words[row] = stringWord(value)
+		}
 	default:
-		readWords(words, first, 0, s)
+		simd.Affine(memory.Cast[int64](words), simd.Of(first.OrderKeys(s)), 1, math.MinInt64)
 	}
 	if o[0].Descending {
 		invert(words)
@@ -64,49 +85,14 @@ const (
 	wordBytes = 7
 )
 
-// readWords gives the depth-th word of each value: values order as their words do, one after another.
-func readWords(words []uint64, v *column.Vector, depth int, s *column.Scratch) {
-	switch class := v.Class(); {
-	case class == column.Bools:
-		bits := v.Bools(s)
-		for row := range words {
-			words[row] = bits[row>>6] >> (uint(row) & 63) & 1
-		}
-	case class == column.Floats:
-		for row, value := range v.Float64s(s) {
-			words[row] = uint64(column.FloatKey(value)) ^ signBit
-		}
-	case class == column.Strings:
-		for row, value := range v.Strings(s) {
-			words[row] = stringWord(value[min(depth*wordBytes, len(value)):])
-		}
-	case v.IsNarrow():
-		for row, value := range v.Int64s(s) {
-			words[row] = uint64(value) ^ signBit
-		}
-	default:
-		for row, value := range v.Int128s(s) {
-			words[row] = [2]uint64{uint64(value.Hi) ^ signBit, value.Lo}[depth]
-		}
-	}
-}
-
 func stringWord(rest string) uint64 {
+	if len(rest) > wordBytes {
+		return binary.BigEndian.Uint64([]byte(rest[:8]))&^0xff | (wordBytes + 1)
+	}
 	var bytes [8]byte
 	copy(bytes[:wordBytes], rest)
-	bytes[wordBytes] = byte(min(len(rest), wordBytes+1))
+	bytes[wordBytes] = byte(len(rest))
 	return binary.BigEndian.Uint64(bytes[:])
-}
-
-// hasNextWord reports whether values that share their depth-th word can still differ.
-func hasNextWord(v *column.Vector, depth int, word uint64) bool {
-	switch v.Class() {
-	case column.Strings:
-		return byte(word) > wordBytes
-	case column.Wides:
-		return depth == 0 && !v.IsNarrow()
-	}
-	return false
 }
 
 func invert(words []uint64) {

@@ -6,18 +6,18 @@ import (
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
-	"gospark/plans/types"
 )
 
 const (
-	// Runs this short are sorted by comparing rows.
-	shortRun = 6
-	// maxDepth stops strings with a long common start from nesting calls without end.
+	// maxDepth stops strings that keep differing one at a time from nesting calls without end.
 	maxDepth = 64
+	// leastBits is the smallest part of a field that is worth reading to fill a word.
+	leastBits = 8
+	readRows  = 512
 )
 
-// Sort returns the rows of keys in order, equal ones as they came. It sorts by
-// one word of one key at a time, and goes on to the next only among rows that tie.
+// Sort returns the rows of keys in order, equal ones as they came. It packs as many keys
+// as their ranges allow into a word, sorts by that, and goes on to the rest only among rows that tie.
 func (o Order) Sort(ctx context.Context, arena *memory.Arena, keys []*column.Vector) ([]int32, error) {
 	count := keys[0].Len
 	rows := memory.Make[int32](arena, count)
@@ -26,116 +26,142 @@ func (o Order) Sort(ctx context.Context, arena *memory.Arena, keys []*column.Vec
 	}
 	working := arena.Pool().NewArena()
 	defer working.Free()
-	s := &sorter{
-		ctx: ctx, order: o, keys: slices.Clone(keys), rows: rows,
-		words:      memory.Make[uint64](working, count),
-		spareWords: memory.Make[uint64](working, count),
-		spareRows:  memory.Make[int32](working, count),
-	}
+	s := &sorter{ctx: ctx}
 	for i, key := range keys {
-		if key.Encoding == column.Dictionary && key.Base.Len < count/2 {
-			ranked, err := ranks(ctx, working, key)
-			if err != nil {
-				return nil, err
-			}
-			s.keys[i] = ranked
+		fields, err := fieldsOf(ctx, working, key, o[i])
+		if err != nil {
+			return nil, err
 		}
+		s.fields = append(s.fields, fields...)
 	}
-	s.byKey(0, count, 0)
+	s.all = entries{memory.Make[uint64](working, count), rows}
+	s.spare = entries{memory.Make[uint64](working, count), memory.Make[int32](working, count)}
+	s.byField(0, count, 0)
 	return rows, context.Cause(ctx)
 }
 
-// ranks replaces a dictionary's values by their positions in ascending order.
-func ranks(ctx context.Context, arena *memory.Arena, key *column.Vector) (*column.Vector, error) {
-	base := new(*key.Base)
-	base.Valid = nil
-	sorted, err := Order{{}}.Sort(ctx, arena, []*column.Vector{base})
-	if err != nil {
-		return nil, err
-	}
-	positions := memory.MakeZeroed[int32](arena, base.Len)
-	for i := 1; i < len(sorted); i++ {
-		positions[sorted[i]] = positions[sorted[i-1]] + int32(column.Compare(base, int(sorted[i]), base, int(sorted[i-1])))
-	}
-	var s column.Scratch
-	return key.WithBase(column.Of(types.Integer, positions, nil, &s), &s), nil
-}
-
 type sorter struct {
-	ctx               context.Context
-	order             Order
-	keys              []*column.Vector
-	rows, spareRows   []int32
-	words, spareWords []uint64
-	scratch           column.Scratch
+	radixSorter
+	ctx        context.Context
+	fields     []field
+	all, spare entries
+	numbers    [readRows]uint64
 }
 
-// byKey sorts rows[from:to], which tie on the keys before k.
-func (s *sorter) byKey(from, to, k int) {
-	switch {
-	case to-from < 2 || k == len(s.keys):
-	case s.keys[k].Valid == nil || to-from <= shortRun:
-		s.byWord(from, to, k, 0)
-	case s.order[k].NullsFirst:
-		middle := s.split(from, to, s.keys[k].Valid, false)
-		s.byKey(from, middle, k+1)
-		s.byWord(middle, to, k, 0)
-	default:
-		middle := s.split(from, to, s.keys[k].Valid, true)
-		s.byWord(from, middle, k, 0)
-		s.byKey(middle, to, k+1)
-	}
-}
-
-// split moves the rows whose bit equals first to the front, and returns where they end.
-func (s *sorter) split(from, to int, bits column.Bitmap, first bool) int {
-	middle, later := from, s.spareRows[:0]
-	for _, row := range s.rows[from:to] {
-		if bits.Get(int(row)) == first {
-			s.rows[middle] = row
-			middle++
-		} else {
-			later = append(later, row)
-		}
-	}
-	copy(s.rows[middle:], later)
-	return middle
-}
-
-// byWord sorts rows[from:to], which also tie on the words of key k before depth.
-func (s *sorter) byWord(from, to, k, depth int) {
-	key := s.keys[k]
-	if to-from <= shortRun || depth > maxDepth || key.Type.Kind().IsNested() {
-		slices.SortStableFunc(s.rows[from:to], func(a, b int32) int {
-			return s.order[k:].Compare(s.keys[k:], int(a), s.keys[k:], int(b))
-		})
+// byField sorts the rows from and up to those given, which tie on the fields before k.
+func (s *sorter) byField(from, to, k int) {
+	if to-from < 2 || k == len(s.fields) || to-from > readRows && s.ctx.Err() != nil {
 		return
 	}
-	for start := from; start < to; start += column.BatchRows {
-		if s.ctx.Err() != nil {
-			return
+	switch f := &s.fields[k]; {
+	case f.bits > 0:
+		s.byNumbers(from, to, k)
+	case f.key.IsNull(int(s.all.rows[from])):
+		s.byField(from, to, k+1)
+	case f.key.Class() == column.Strings:
+		s.byText(from, to, k, 0, 0)
+	default:
+		s.byComparing(from, to, k)
+	}
+}
+
+func (s *sorter) byNumbers(from, to, k int) {
+	next, used := k, 0
+	for ; next < len(s.fields) && s.fields[next].bits > 0 && used+s.fields[next].bits <= 64; next++ {
+		used += s.fields[next].bits
+	}
+	partly := next < len(s.fields) && s.fields[next].bits > 0 && used > 1 && 64-used >= leastBits
+	for start := from; start < to; start += readRows {
+		piece := s.all.slice(start, min(start+readRows, to))
+		numbers := s.numbers[:len(piece.words)]
+		clear(piece.words)
+		for i := k; i < next; i++ {
+			s.fields[i].appendTo(piece.words, numbers, piece.rows, s.fields[i].bits)
 		}
-		s.scratch.Reset()
-		end := min(start+column.BatchRows, to)
-		readWords(s.words[start:end], key.Take(s.rows[start:end], &s.scratch), depth, &s.scratch)
+		if partly {
+			s.fields[next].appendTo(piece.words, numbers, piece.rows, 64-used)
+		}
+	}
+	s.sort(s.all.slice(from, to), s.spare.slice(from, to), false)
+	for start, end := from, from; start < to && next < len(s.fields); start = end {
+		if end = s.endOfTies(start, to); end-start > 1 {
+			s.byField(start, end, next)
+		}
+	}
+}
+
+func (s *sorter) endOfTies(start, to int) int {
+	words, end := s.all.words[:to], start+1
+	for end < to && words[end] == words[start] {
+		end++
+	}
+	return end
+}
+
+// byText sorts rows whose strings share the bytes before offset.
+func (s *sorter) byText(from, to, k, offset, depth int) {
+	if depth > maxDepth {
+		s.byComparing(from, to, k)
+		return
+	}
+	key, run := s.fields[k].key, s.all.slice(from, to)
+	offset, allEqual := sharedBytes(key, run.rows, offset)
+	if allEqual || to-from > readRows && s.ctx.Err() != nil {
+		s.byField(from, to, k+1)
+		return
 	}
 	var flip uint64
-	if s.order[k].Descending {
-		invert(s.words[from:to])
+	if s.fields[k].descending {
 		flip = ^flip
 	}
-	radixSort(s.words[from:to], s.rows[from:to], s.spareWords[from:to], s.spareRows[from:to])
+	for i, row := range run.rows {
+		run.words[i] = stringWord(key.StringAt(int(row))[offset:]) ^ flip
+	}
+	s.sort(run, s.spare.slice(from, to), false)
 	for start, end := from, from; start < to; start = end {
-		word := s.words[start]
-		for end < to && s.words[end] == word {
+		switch end = s.endOfTies(start, to); {
+		case end-start == 1:
+		case byte(s.all.words[start]^flip) > wordBytes:
+			s.byText(start, end, k, offset+wordBytes, depth+1)
+		default:
+			s.byField(start, end, k+1)
+		}
+	}
+}
+
+// sharedBytes returns how many bytes the strings of rows all start with, which is at least known.
+func sharedBytes(key *column.Vector, rows []int32, known int) (shared int, allEqual bool) {
+	first := key.StringAt(int(rows[0]))[known:]
+	shared, allEqual = len(first), true
+	for _, row := range rows[1:] {
+		other := key.StringAt(int(row))[known:]
+		if len(other) < shared || other[:shared] != first[:shared] {
+			same := 0
+			for same < min(len(other), shared) && other[same] == first[same] {
+				same++
+			}
+			shared, allEqual = same, false
+		}
+		if allEqual = allEqual && len(other) == shared; shared == 0 && !allEqual {
+			break
+		}
+	}
+	return known + shared, allEqual
+}
+
+func (s *sorter) byComparing(from, to, k int) {
+	f, rows := &s.fields[k], s.all.rows
+	compare := func(a, b int32) int {
+		if f.descending {
+			a, b = b, a
+		}
+		return column.Compare(f.key, int(a), f.key, int(b))
+	}
+	slices.SortStableFunc(rows[from:to], compare)
+	for start, end := from, from; start < to && k+1 < len(s.fields); start = end {
+		for end = start + 1; end < to && compare(rows[start], rows[end]) == 0; {
 			end++
 		}
-		switch {
-		case end-start == 1:
-		case hasNextWord(key, depth, word^flip):
-			s.byWord(start, end, k, depth+1)
-		default:
-			s.byKey(start, end, k+1)
-		}
+		s.byField(start, end, k+1)
 	}
 }

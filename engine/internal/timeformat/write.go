@@ -21,7 +21,13 @@ func (f *Format) Append(out []byte, micros int64, zone *time.Location) ([]byte, 
 	for i := range f.items {
 		switch it := &f.items[i]; it.letter {
 		case 0:
-			out = append(out, it.text...)
+			if len(it.text) == 1 {
+				out = append(out, it.text[0])
+			} else {
+				out = append(out, it.text...)
+			}
+		case 'd', 'H', 'm', 's':
+			out = appendPadded(out, m.number(it.letter), it.count)
 		case '[', ']':
 		case 'y':
 			out = f.appendYear(out, m.year, it.count)
@@ -48,6 +54,9 @@ type moment struct {
 func appendPadded(out []byte, value int64, width int) []byte {
 	if width == 2 && value < 100 {
 		return append(out, '0'+byte(value/10), '0'+byte(value%10))
+	}
+	if short := uint32(value); width == 4 && value < 10000 {
+		return append(out, '0'+byte(short/1000), '0'+byte(short/100%10), '0'+byte(short/10%10), '0'+byte(short%10))
 	}
 	for rest := value / 10; rest > 0; rest /= 10 {
 		width--

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -26,27 +27,31 @@ type framed struct {
 	levels [][]*column.Vector
 	// passing has a bit for each row that meets the call's filter, and is nil without one.
 	passing column.Bitmap
+	// slider, if not nil, replaces the tree.
+	slider  *slider
 	scratch column.Scratch
 }
 
 func (c callSite) aggregate(call *expr.AggregateCall) (Result, error) {
-	frames, err := c.frames()
+	distinct, rows, err := c.distinctFrames()
 	if err != nil {
 		return Result{}, err
 	}
 	f := &framed{callSite: c, call: call, levels: [][]*column.Vector{c.args[:len(call.Args)]}}
+	reads := 0
+	for _, frame := range distinct {
+		reads += int(frame.len())
+	}
 	if call.Filter != nil {
 		condition := c.args[len(call.Args)]
 		f.passing = column.Intersect(condition.Bits, condition.Valid, c.rows, new(column.Scratch))
-	}
-	distinct, rows, reads := frames[:0], memory.Make[int32](c.arena, c.rows), 0
-	for row, frame := range frames {
-		if row == 0 || frame != distinct[len(distinct)-1] {
-			distinct, reads = append(distinct, frame), reads+int(frame.len())
+	} else if movesForward(distinct) {
+		if picked := c.pickedRows(call, distinct, reads); picked != nil {
+			return Result{values: c.args[0], rows: pickedByRow(picked, rows)}, nil
 		}
-		rows[row] = int32(len(distinct) - 1)
+		f.slider = f.newSlider(distinct)
 	}
-	if len(call.Signature.State) > 0 && reads > directRows*c.rows {
+	if f.slider == nil && len(call.Signature.State) > 0 && reads > directRows*c.rows {
 		if err := f.buildTree(); err != nil {
 			return Result{}, err
 		}
@@ -110,6 +115,10 @@ func (f *framed) perFrame(
 
 // cover feeds each group its run of nodes from left to right: the ragged ends from this level, and the middle from above.
 func (f *framed) cover(accumulator aggregate.Accumulator, runs []run, level, top int, working *memory.Arena) error {
+	if f.slider != nil {
+		f.scratch.Reset()
+		return cmp.Or(context.Cause(f.ctx), f.slider.merge(accumulator, runs, &f.scratch))
+	}
 	if level == top {
 		return f.feed(accumulator, runs, level)
 	}

@@ -10,54 +10,80 @@ import (
 	"gospark/plans/expr"
 )
 
+// distinctFrames returns the frames without repeats, and which of them each row has: nil if each has its own.
+func (c callSite) distinctFrames() (distinct []run, rows []int32, err error) {
+	if frame := c.window.Frame; frame.Lower.Kind == expr.UnboundedPreceding && frame.Upper.Kind == expr.UnboundedFollowing {
+		distinct, rows = memory.Make[run](c.arena, len(c.partitions))[:0], memory.Make[int32](c.arena, c.rows)
+		for partition := range c.partitionRuns() {
+			for row := partition.start; row < partition.end; row++ {
+				rows[row] = int32(len(distinct))
+			}
+			distinct = append(distinct, partition)
+		}
+		return distinct, rows, nil
+	}
+	frames, err := c.frames()
+	repeats := 0
+	for row := 1; row < len(frames); row++ {
+		if frames[row] == frames[row-1] {
+			repeats++
+		}
+	}
+	if repeats == 0 {
+		return frames, nil, err
+	}
+	distinct, rows = frames[:0], memory.Make[int32](c.arena, c.rows)
+	for row, frame := range frames {
+		if row == 0 || frame != distinct[len(distinct)-1] {
+			distinct = append(distinct, frame)
+		}
+		rows[row] = int32(len(distinct) - 1)
+	}
+	return distinct, rows, nil
+}
+
 // frames returns the rows that each row's frame holds.
 func (c callSite) frames() ([]run, error) {
 	frame, keys := c.window.Frame, c.boundKeys
-	var finders [2]boundFinder
-	for i, bound := range []expr.Bound{frame.Lower, frame.Upper} {
-		var err error
+	frames := memory.Make[run](c.arena, c.rows)
+	for past, bound := range []expr.Bound{frame.Lower, frame.Upper} {
+		// Each row's start or end is every other one of these.
+		bounds := memory.Cast[int32](frames)[past:]
 		if bound.Key != nil {
-			finders[i], keys = c.rangeBound(keys[0], i), keys[1:]
-		} else if finders[i], err = plainBound(bound, frame.Range, int64(i)); err != nil {
+			c.rangeBounds(bounds, keys[0], past)
+			keys = keys[1:]
+		} else if err := c.plainBounds(bounds, bound, past); err != nil {
 			return nil, err
 		}
 	}
-	frames := memory.Make[run](c.arena, c.rows)
-	for partition, peers := range c.peerRuns() {
-		for row := peers.start; row < peers.end; row++ {
-			start := finders[0](partition, peers, row)
-			frames[row] = run{start, max(start, finders[1](partition, peers, row))}
-		}
+	for row := range frames {
+		frames[row].end = max(frames[row].start, frames[row].end)
 	}
 	return frames, nil
 }
 
-// boundFinder gives where a row's frame starts, or where it ends. It is called for the rows in order.
-type boundFinder func(partition, peers run, row int32) int32
-
-// plainBound finds a bound that needs no sort key. past is 1 for a frame's end, and 0 for its start.
-func plainBound(bound expr.Bound, isRange bool, past int64) (boundFinder, error) {
+// plainBounds finds a bound that needs no sort key. past is 1 for a frame's end, and 0 for its start.
+func (c callSite) plainBounds(bounds []int32, bound expr.Bound, past int) (err error) {
+	runs, offset := c.partitions, int64(0)
 	switch {
 	case bound.Kind == expr.UnboundedPreceding:
-		return func(partition, _ run, _ int32) int32 { return partition.start }, nil
+		offset = -math.MaxUint32
 	case bound.Kind == expr.UnboundedFollowing:
-		return func(partition, _ run, _ int32) int32 { return partition.end }, nil
-	case isRange:
-		return func(_, peers run, _ int32) int32 { return [2]int32{peers.start, peers.end}[past] }, nil
-	}
-	var offset int64
-	if bound.Offset != nil {
-		var err error
-		if offset, err = constantInt(bound.Offset); err != nil {
-			return nil, err
+		offset = math.MaxUint32
+	case c.window.Frame.Range:
+		runs, offset = c.peers(), math.MaxUint32*int64(2*past-1)
+	case bound.Offset != nil:
+		if offset, err = constantInt(bound.Offset); bound.Kind == expr.Preceding {
+			offset = -offset
 		}
 	}
-	if bound.Kind == expr.Preceding {
-		offset = -offset
+	for i := 1; i < len(runs); i++ {
+		start, end := int64(runs[i-1]), int64(runs[i])
+		for row := start; row < end; row++ {
+			bounds[2*row] = int32(min(max(row+offset+int64(past), start), end))
+		}
 	}
-	return func(partition, _ run, row int32) int32 {
-		return int32(min(max(int64(row)+offset+past, int64(partition.start)), int64(partition.end)))
-	}, nil
+	return err
 }
 
 // constantInt evaluates a count of rows, cut to what a partition can hold. NULL gives zero.
@@ -67,18 +93,20 @@ func constantInt(e expr.Expr) (int64, error) {
 	return min(max(count, math.MinInt32), math.MaxInt32), err
 }
 
-// rangeBound finds the first row whose sort key has reached, or if past is 1 passed, each row's limit.
-func (c callSite) rangeBound(limits *column.Vector, past int) boundFinder {
-	order, limit := sorting.Order(c.window.OrderBy[:1]), []*column.Vector{limits}
-	var cursor int32
-	return func(partition, _ run, row int32) int32 {
-		// A limit can step back, as when a month is added to the end of one.
-		for cursor = max(cursor, partition.start); cursor > partition.start && order.Compare(c.orderKeys, int(cursor-1), limit, int(row)) >= past; {
-			cursor--
+// rangeBounds finds the first row whose sort key has reached, or if past is 1 passed, each row's limit.
+func (c callSite) rangeBounds(bounds []int32, limits *column.Vector, past int) {
+	compare := sorting.Order(c.window.OrderBy[:1]).Comparer(c.orderKeys[0], limits)
+	for partition := range c.partitionRuns() {
+		start, end := int(partition.start), int(partition.end)
+		for row, cursor := start, start; row < end; row++ {
+			// A limit can step back, as when a month is added to the end of one.
+			for cursor > start && compare(cursor-1, row) >= past {
+				cursor--
+			}
+			for cursor < end && compare(cursor, row) < past {
+				cursor++
+			}
+			bounds[2*row] = int32(cursor)
 		}
-		for cursor < partition.end && order.Compare(c.orderKeys, int(cursor), limit, int(row)) < past {
-			cursor++
-		}
-		return cursor
 	}
 }

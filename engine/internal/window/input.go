@@ -6,6 +6,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"sync"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
@@ -19,8 +20,9 @@ type Input struct {
 	arena *memory.Arena
 	rows  int
 	// partitions and peers say where each partition, and each run of rows that tie, starts. Both end with rows.
-	partitions, peers []int32
-	orderKeys         []*column.Vector
+	partitions []int32
+	peers      func() []int32
+	orderKeys  []*column.Vector
 }
 
 // NewInput describes rows that are sorted by partitionKeys and then orderKeys. Results live in arena.
@@ -30,7 +32,7 @@ func NewInput(ctx context.Context, arena *memory.Arena, rows int, partitionKeys,
 	starts.Set(0)
 	starts.Set(rows)
 	in.partitions = in.markChanges(starts, partitionKeys)
-	in.peers = in.markChanges(starts, orderKeys)
+	in.peers = sync.OnceValue(func() []int32 { return in.markChanges(starts, orderKeys) })
 	return in
 }
 
@@ -38,18 +40,12 @@ func NewInput(ctx context.Context, arena *memory.Arena, rows int, partitionKeys,
 func (in *Input) markChanges(starts column.Bitmap, keys []*column.Vector) []int32 {
 	var s column.Scratch
 	for _, key := range keys {
-		plain := key.Class() == column.Ints && key.Valid == nil
 		for from := 0; from < in.rows; from += column.BatchRows {
 			s.Reset()
-			piece := key.Slice(from, min(from+column.BatchRows+1, in.rows), &s)
-			var values []int64
-			if plain {
-				values = piece.Int64s(&s)
-			}
-			for row := 1; row < piece.Len; row++ {
-				if plain && values[row] != values[row-1] || !plain && column.Compare(piece, row, piece, row-1) != 0 {
-					starts.Set(from + row)
-				}
+			// Each piece starts a word early, so that its bits line up and its first new row has the one before.
+			first := max(0, from-64)
+			for i, word := range key.Slice(first, min(from+column.BatchRows, in.rows), &s).Changes(&s) {
+				starts[first>>6+i] |= word
 			}
 		}
 	}
@@ -65,14 +61,22 @@ func (r run) len() int32 { return r.end - r.start }
 // peerRuns gives each run of rows that tie, after its partition.
 func (in *Input) peerRuns() iter.Seq2[run, run] {
 	return func(yield func(partition, peers run) bool) {
-		next := 0
-		for i := 1; i < len(in.peers); i++ {
-			if in.peers[i-1] == in.partitions[next] {
+		next, peers := 0, in.peers()
+		for i := 1; i < len(peers); i++ {
+			if peers[i-1] == in.partitions[next] {
 				next++
 			}
-			if !yield(run{in.partitions[next-1], in.partitions[next]}, run{in.peers[i-1], in.peers[i]}) {
+			if !yield(run{in.partitions[next-1], in.partitions[next]}, run{peers[i-1], peers[i]}) {
 				return
 			}
+		}
+	}
+}
+
+func (in *Input) partitionRuns() iter.Seq[run] {
+	return func(yield func(run) bool) {
+		for i := 1; i < len(in.partitions) && yield(run{in.partitions[i-1], in.partitions[i]}); {
+			i++
 		}
 	}
 }

@@ -30,8 +30,8 @@ type counted struct {
 	before, rows []int32
 }
 
-func (c callSite) counted(call *expr.Call) counted {
-	if !call.IgnoreNulls || c.args[0].Valid == nil {
+func (c callSite) counted(ignoreNulls bool) counted {
+	if !ignoreNulls || c.args[0].Valid == nil {
 		return counted{}
 	}
 	result := counted{before: memory.MakeZeroed[int32](c.arena, c.rows+1), rows: memory.Make[int32](c.arena, c.rows)[:0]}
@@ -65,7 +65,7 @@ func computeNth(c callSite, call *expr.Call) (Result, error) {
 		return Result{}, err
 	}
 	frames, err := c.frames()
-	rows, counted := memory.Make[int32](c.arena, c.rows), c.counted(call)
+	rows, counted := memory.Make[int32](c.arena, c.rows), c.counted(call.IgnoreNulls)
 	for row, frame := range frames {
 		rows[row] = counted.step(frame.start, offset-1, frame)
 	}
@@ -104,13 +104,13 @@ func shifting(direction int64) *function {
 }
 
 func (c callSite) shifted(call *expr.Call, offset int64) Result {
-	result, counted := Result{values: c.args[0], rows: memory.Make[int32](c.arena, c.rows)}, c.counted(call)
+	result, counted := Result{values: c.args[0], rows: memory.Make[int32](c.arena, c.rows)}, c.counted(call.IgnoreNulls)
 	hasDefault := len(c.args) == 3
 	if hasDefault {
 		result.values = column.Concat(c.arena, call.Type(), []*column.Vector{c.args[0], c.args[2]})
 	}
-	for partition, peers := range c.peerRuns() {
-		for row := peers.start; row < peers.end; row++ {
+	for partition := range c.partitionRuns() {
+		for row := partition.start; row < partition.end; row++ {
 			source := row
 			if offset > 0 {
 				source = counted.step(row+1, offset-1, partition)

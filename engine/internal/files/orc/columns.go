@@ -131,7 +131,7 @@ func (o *openStripe) openIntegers(n *node) reader {
 				values[i] = fromJulian(days)
 			}
 		}
-		v := column.Of(n.dataType, values, nil, s).WithBounds()
+		v := column.Of(n.dataType, values, nil, s).WithBounds(s)
 		require(low <= v.Min && v.Max <= high)
 		return v
 	}

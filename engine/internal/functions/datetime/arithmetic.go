@@ -41,7 +41,7 @@ func arithmetic() []define.Definition {
 		define.New("trunc", "date, 'unit", "returns the first day of the year, quarter, month or week, or NULL for another unit.",
 			define.Takes(date, str).Gives(date, define.Prepare(truncateDate)).Nullable().NeverFails()),
 		define.New("date_trunc", "'unit, timestamp", "returns the start of the unit, from 'year' to 'microsecond', or NULL for an unknown one.",
-			define.Takes(str, timestamp).Gives(timestamp, zoned(truncateTimestamp)).Nullable().NeverFails()),
+			define.Takes(str, timestamp).Gives(timestamp, define.Prepare(truncateTimestamp)).Nullable().NeverFails()),
 		define.New("timestampadd", "'unit, count, timestamp", "adds count units, from YEAR to MICROSECOND.",
 			define.Takes(str, long, either).Gives(timestamp, zoned(addUnits)).Constant(0).Check(checkUnit).
 				Check(func(_ string, _ []expr.Expr, signature *expr.Signature) error {
@@ -163,8 +163,26 @@ func truncateDate(*expr.Call, *eval.Env) (define.Body, error) {
 	}), nil
 }
 
-func truncateTimestamp(zone *time.Location) define.Body {
-	find := define.Memo(truncationUnit)
+// dayStart is where the unit that holds a date starts.
+type dayStart struct {
+	days, micros int64
+	known        bool
+}
+
+func truncateTimestamp(call *expr.Call, env *eval.Env) (define.Body, error) {
+	find, zone := define.Memo(truncationUnit), calendar.Plain(env.TimeZone)
+	name, _ := define.Literal[string](call.Args[0])
+	if u, err := find(name); err == nil && (u.micros == 0 || u.micros >= types.MicrosPerDay) {
+		starts := new([4096]dayStart)
+		return define.Skip(1, define.Map1(func(micros int64) int64 {
+			days, _ := split(micros, zone)
+			start := &starts[uint64(days)%uint64(len(starts))]
+			if !start.known || start.days != days {
+				*start = dayStart{days, calendar.FromLocal(u.firstDay(days)*types.MicrosPerDay, zone), true}
+			}
+			return start.micros
+		})), nil
+	}
 	return define.Try2(func(name string, micros int64) (int64, error) {
 		u, err := find(name)
 		days, clock := split(micros, zone)
@@ -177,7 +195,7 @@ func truncateTimestamp(zone *time.Location) define.Body {
 			return calendar.FromLocal(local, zone), nil
 		}
 		return micros - past, nil
-	})
+	}), nil
 }
 
 func multiply(a, b int64) (int64, bool) {

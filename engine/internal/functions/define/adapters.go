@@ -2,7 +2,6 @@ package define
 
 import (
 	"gospark/engine/internal/column"
-	"gospark/plans/sqlerr"
 )
 
 // Each adapter here calls its function for the rows where none of the call's
@@ -104,7 +103,7 @@ func appendRows(b *batch, f func(out []byte, row int) ([]byte, error)) (*column.
 				return nil, err
 			}
 			if len(text) > MaxBatchBytes {
-				return nil, sqlerr.Unsupported("more than %d MB of text from %s in one batch of rows", MaxBatchBytes>>20, b.call.Function.Name())
+				return nil, TooMuchText(b.call.Function.Name())
 			}
 		}
 		offsets[row+1] = uint32(len(text))

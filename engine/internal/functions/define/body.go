@@ -31,6 +31,11 @@ func TooLong(function string) error {
 	return sqlerr.Unsupported("a result of %s that is longer than %d MB", function, MaxValueBytes>>20)
 }
 
+// TooMuchText refuses results of more than MaxBatchBytes together.
+func TooMuchText(function string) error {
+	return sqlerr.Unsupported("more than %d MB of text from %s in one batch of rows", MaxBatchBytes>>20, function)
+}
+
 // Vectors is a body written over whole vectors.
 func Vectors(newKernel func(call *expr.Call, env *eval.Env) (eval.Kernel, error)) Body {
 	return Body{newKernel: newKernel, fails: true}
@@ -224,6 +229,19 @@ func Skip(count int, body Body) Body {
 		kernel, err := body.newKernel(call, env)
 		return func(args []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error) {
 			return kernel(args[count:], rows, s)
+		}, err
+	}}
+}
+
+// Shortcut gives what whole makes of a batch, and runs body where that is nil.
+func Shortcut(body Body, whole func(args []*column.Vector, s *column.Scratch) *column.Vector) Body {
+	return Body{fails: body.fails, newKernel: func(call *expr.Call, env *eval.Env) (eval.Kernel, error) {
+		kernel, err := body.newKernel(call, env)
+		return func(args []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error) {
+			if result := whole(args, s); result != nil {
+				return result, nil
+			}
+			return kernel(args, rows, s)
 		}, err
 	}}
 }

@@ -28,7 +28,7 @@ func Definitions() []define.Definition {
 		define.New("like", "str, pattern, 'escape?", "matches all of str, with % for any run of characters and _ for one.", likeFunction(false)),
 		define.New("ilike", "str, pattern, 'escape?", "is like, ignoring case.", likeFunction(true)),
 		define.New("rlike regexp regexp_like", "str, regexp", "reports whether a Java regular expression matches somewhere in str.",
-			define.Takes(str, str).Gives(types.Boolean, searching(matches)).Shouted().Folds(1).Check(safeIfLinear)),
+			define.Takes(str, str).Gives(types.Boolean, define.Prepare(rlike)).Shouted().Folds(1).Check(safeIfLinear)),
 		define.New("regexp_replace", "str, 'regexp, 'replacement, 'start?", "replaces every match from start on; $1 in replacement is the first group.",
 			define.Takes(str, str, str, integer).Gives(str, writing(replaceMatches)).Defaults(define.Int(1)).Constant(3).Check(checkStart)),
 		define.New("regexp_extract", "str, 'regexp, 'group?", "returns a group of the first match, by default group 1, or an empty string.",
@@ -58,13 +58,36 @@ type search struct {
 
 // prepared gives each task a body that compiles a pattern only when it changes.
 func prepared(body func(at func(args []*column.Vector, row int) (search, error)) define.Body) define.Body {
-	return define.Prepare(func(*expr.Call, *eval.Env) (define.Body, error) {
+	return define.Prepare(func(call *expr.Call, _ *eval.Env) (define.Body, error) {
+		if r := linearConstant(call); r != nil {
+			return body(func(args []*column.Vector, row int) (search, error) {
+				return search{r, args[0].StringAt(row), args, row}, nil
+			}), nil
+		}
 		compile := define.Memo(compileRegex)
 		return body(func(args []*column.Vector, row int) (search, error) {
 			r, err := compile(args[1].StringAt(row))
 			return search{r, args[0].StringAt(row), args, row}, err
 		}), nil
 	})
+}
+
+// linearConstant compiles a call's pattern if that is a valid constant that needs no backtracking.
+func linearConstant(call *expr.Call) *regex {
+	if source, ok := define.Literal[string](call.Args[1]); ok {
+		if r, err := compileRegex(source); err == nil && r.linear != nil {
+			return r
+		}
+	}
+	return nil
+}
+
+func rlike(call *expr.Call, _ *eval.Env) (define.Body, error) {
+	// Only a $ can send a linear pattern to the engine that may run out of time.
+	if r := linearConstant(call); r != nil && !r.hasEnd {
+		return text.Screened(r.required, func(s string) bool { found, _ := r.matches(s); return found }), nil
+	}
+	return searching(matches), nil
 }
 
 func searching[R define.Scalar](f func(search) (R, error)) define.Body {

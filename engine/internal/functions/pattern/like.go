@@ -27,7 +27,7 @@ func likeFunction(ignoreCase bool) *define.Function {
 		}
 		if pattern, ok := define.Literal[string](call.Args[1]); ok {
 			if matches, err := compile(pattern); err == nil {
-				return define.Map1(matches), nil
+				return screenedLike(pattern, escapeOf(call.Args), ignoreCase, matches), nil
 			}
 		}
 		compile = define.Memo(compile)
@@ -37,6 +37,29 @@ func likeFunction(ignoreCase bool) *define.Function {
 		}), nil
 	})
 	return define.Takes(str, str, str).Optional(1).Gives(types.Boolean, body).Folds(1).Constant(2).Check(checkLike).Spelled(spellLike)
+}
+
+// screenedLike tests only the rows that contain the longest run of plain characters, unless the pattern is quicker to match.
+func screenedLike(pattern string, escape rune, ignoreCase bool, matches func(string) bool) define.Body {
+	items, _ := parseLike(pattern, escape)
+	if ignoreCase || len(items) < 3 || items[0] != anyRun || items[len(items)-1] != anyRun {
+		return define.Map1(matches)
+	}
+	var longest []rune
+	for start, end := 0, 0; end < len(items); end++ {
+		if items[end] < 0 {
+			start = end + 1
+		} else if end+1-start > len(longest) {
+			longest = items[start : end+1]
+		}
+	}
+	switch {
+	case len(longest) == 0 || slices.Contains(longest, utf8.RuneError):
+		return define.Map1(matches)
+	case len(longest) == len(items)-2:
+		matches = nil
+	}
+	return text.Screened(string(longest), matches)
 }
 
 func checkLike(_ string, args []expr.Expr, signature *expr.Signature) error {

@@ -23,6 +23,10 @@ type regex struct {
 	scan func(s string) (start, end int)
 	// linear is nil if the pattern needs backtracking.
 	linear *regexp.Regexp
+	// automaton, if not nil, does the work of linear several times faster.
+	automaton *automaton
+	// required is text that every match contains.
+	required string
 	// mayBeEmpty patterns are repeated by backtracking: Go skips an empty match that follows another match.
 	mayBeEmpty   bool
 	backtracking *regexp2.Regexp
@@ -36,8 +40,11 @@ func compileRegex(source string) (*regex, error) {
 	}
 	r := &regex{translator: t}
 	if tree, err := syntax.Parse(text, syntax.Perl); err == nil && !t.backtracks {
-		r.scan, r.mayBeEmpty = scanner(tree), mayBeEmpty(tree)
+		r.scan, r.mayBeEmpty, r.required = scanner(tree), mayBeEmpty(tree), requiredText(tree)
 		if r.linear, err = regexp.Compile(text); err == nil {
+			if r.scan == nil {
+				r.automaton = newAutomaton(tree)
+			}
 			return r, nil
 		}
 	}
@@ -65,6 +72,22 @@ func mayBeEmpty(tree *syntax.Regexp) bool {
 		return !slices.ContainsFunc(tree.Sub, func(part *syntax.Regexp) bool { return !mayBeEmpty(part) })
 	}
 	return true
+}
+
+func requiredText(tree *syntax.Regexp) (longest string) {
+	switch tree.Op {
+	case syntax.OpLiteral:
+		if tree.Flags&syntax.FoldCase == 0 && !slices.Contains(tree.Rune, utf8.RuneError) {
+			return string(tree.Rune)
+		}
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		for _, part := range tree.Sub {
+			if text := requiredText(part); len(text) > len(longest) {
+				longest = text
+			}
+		}
+	}
+	return longest
 }
 
 // scanner gives nil for a pattern that needs an engine.
@@ -111,12 +134,20 @@ func (r *regex) isLinearFor(s string) bool {
 	if r.linear == nil {
 		return false
 	}
+	if !r.hasEnd || s != "" && s[len(s)-1]-' ' < utf8.RuneSelf-' ' {
+		return true
+	}
 	last, _ := utf8.DecodeLastRuneInString(s)
-	return !r.hasEnd || !strings.ContainsRune(lineEnds, last)
+	return !strings.ContainsRune(lineEnds, last)
 }
 
 func (r *regex) matches(s string) (bool, error) {
 	if r.scan == nil && r.isLinearFor(s) {
+		if r.automaton != nil {
+			if end := r.automaton.search(s, 0, true); end != gaveUp {
+				return end >= 0, nil
+			}
+		}
 		return r.linear.MatchString(s), nil
 	}
 	found, err := r.find(s, 1)
@@ -139,6 +170,7 @@ func (r *regex) find(s string, limit int) ([]int, error) {
 			}
 			r.bounds, at = append(r.bounds, at+start, at+end), at+end
 		}
+	case r.automaton != nil && r.isLinearFor(s) && r.findByAutomaton(s, limit):
 	case !r.isLinearFor(s) || r.mayBeEmpty && limit != 1:
 		return r.findByBacktracking(s, limit)
 	case limit == 1:
@@ -149,6 +181,28 @@ func (r *regex) find(s string, limit int) ([]int, error) {
 		}
 	}
 	return r.bounds, nil
+}
+
+// findByAutomaton reports false if the automaton gave up.
+func (r *regex) findByAutomaton(s string, limit int) bool {
+	for at := 0; limit != 0 && at <= len(s); limit-- {
+		end := r.automaton.search(s, at, false)
+		if end == gaveUp {
+			r.bounds = r.bounds[:0]
+			return false
+		}
+		if end == noMatch {
+			break
+		}
+		first := len(r.bounds)
+		r.bounds = slices.Grow(r.bounds, r.stride())[:first+r.stride()]
+		r.automaton.groups(r.bounds[first:], end)
+		if at = end; r.bounds[first] == end {
+			_, size := utf8.DecodeRuneInString(s[at:])
+			at += max(size, 1)
+		}
+	}
+	return true
 }
 
 func (r *regex) findByBacktracking(s string, limit int) ([]int, error) {

@@ -14,16 +14,44 @@ import (
 )
 
 func concatFunction() *define.Function {
-	body := define.Append(func(out []byte, args []*column.Vector, row int) ([]byte, error) {
-		// The adapter refuses what is past the limit.
-		for i := 0; i < len(args) && len(out) <= define.MaxBatchBytes; i++ {
-			out = append(out, args[i].StringAt(row)...)
-		}
-		return out, nil
+	body := define.Vectors(func(call *expr.Call, _ *eval.Env) (eval.Kernel, error) {
+		return func(args []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error) {
+			return concat(call.Type(), args, rows, s)
+		}, nil
 	})
 	return define.Takes(str).Repeated().Optional(1).Gives(str, body).
 		Or(define.Takes(define.Exactly(binary)).Repeated().Gives(binary, body)).
 		Rewrites(forArrays("array_concat")).NeverFails()
+}
+
+func concat(t types.DataType, args []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error) {
+	var valid column.Bitmap
+	parts, sizes := make([][]string, len(args)), column.Alloc[int](s, rows)
+	clear(sizes)
+	for i, arg := range args {
+		parts[i], valid = arg.Strings(s)[:rows], column.Intersect(valid, arg.Valid, rows, s)
+		for row, part := range parts[i] {
+			sizes[row] += len(part)
+		}
+	}
+	column.ZeroNulls(sizes, valid)
+	offsets, size := column.Alloc[uint32](s, rows+1), 0
+	for row, more := range sizes {
+		offsets[row], size = uint32(size), size+more
+	}
+	if offsets[rows] = uint32(size); size > define.MaxBatchBytes {
+		return nil, define.TooMuchText("concat")
+	}
+	text := column.Alloc[byte](s, size)
+	for row, more := range sizes {
+		if more > 0 {
+			rest := text[offsets[row]:]
+			for _, part := range parts {
+				rest = rest[copy(rest, part[row]):]
+			}
+		}
+	}
+	return s.Vector(&column.Vector{Type: t, Len: rows, Valid: valid, Offsets: offsets, Data: text}), nil
 }
 
 func concatWithSeparatorFunction() *define.Function {

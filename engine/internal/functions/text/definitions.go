@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"gospark/engine/internal/functions/define"
 	"gospark/plans/expr"
@@ -42,17 +43,17 @@ func measures() []define.Definition {
 }
 
 func searches() []define.Definition {
-	test := func(f func(s, part string) bool) *define.Function {
-		return define.Takes(str, str).Gives(types.Boolean, define.Map2(f)).Or(define.Takes(binary, binary).Gives(types.Boolean, define.Map2(f))).
+	test := func(body define.Body) *define.Function {
+		return define.Takes(str, str).Gives(types.Boolean, body).Or(define.Takes(binary, binary).Gives(types.Boolean, body)).NeverFails().
 			Check(func(_ string, _ []expr.Expr, signature *expr.Signature) error {
 				signature.Nullable = signature.Params[0] == binary
 				return nil
 			})
 	}
 	return []define.Definition{
-		define.New("startswith", "str, prefix", "reports whether str begins with prefix.", test(strings.HasPrefix)),
-		define.New("endswith", "str, suffix", "reports whether str ends with suffix.", test(strings.HasSuffix)),
-		define.New("contains", "str, part", "reports whether part occurs in str.", test(strings.Contains)),
+		define.New("startswith", "str, prefix", "reports whether str begins with prefix.", test(define.Map2(strings.HasPrefix))),
+		define.New("endswith", "str, suffix", "reports whether str ends with suffix.", test(define.Map2(strings.HasSuffix))),
+		define.New("contains", "str, part", "reports whether part occurs in str.", test(define.Prepare(contains))),
 		define.New("instr", "str, 'part", "returns the position of part in str, counting from 1, or 0 if it is absent.",
 			define.Takes(str, str).Gives(integer, define.Map2(func(s, part string) int64 { return locate(part, s, 1) }))),
 		define.New("locate", "'part, str, 'start?", "returns the position of part in str from start on, or 0 if it is absent.", locateFunction()),
@@ -122,8 +123,8 @@ func builders() []define.Definition {
 
 func rewritings() []define.Definition {
 	return []define.Definition{
-		define.New("upper ucase", "str", "converts str to upper case.", define.Takes(str).Gives(str, define.Write1(upper))),
-		define.New("lower lcase", "str", "converts str to lower case.", define.Takes(str).Gives(str, define.Write1(AppendLower))),
+		define.New("upper ucase", "str", "converts str to upper case.", define.Takes(str).Gives(str, upperCase.body())),
+		define.New("lower lcase", "str", "converts str to lower case.", define.Takes(str).Gives(str, lowerCase.body())),
 		define.New("initcap", "str", "capitalizes each word that follows a space, and lowers the other letters.", define.Takes(str).Gives(str, define.Write1(initcap))),
 		define.New("reverse", "col", "reverses a string or an array.",
 			define.Takes(str).Gives(str, define.Write1(reverse)).Rewrites(forArrays("array_reverse"))),
@@ -148,7 +149,13 @@ func forArrays(target string) func(string, []expr.Expr) (expr.Expr, error) {
 	}
 }
 
-func length(s string) int64     { return int64(utf8.RuneCountInString(s)) }
+func length(s string) int64 {
+	if ascii := nextNonASCII(unsafe.Slice(unsafe.StringData(s), len(s)), 0); ascii < len(s) {
+		return int64(ascii + utf8.RuneCountInString(s[ascii:]))
+	}
+	return int64(len(s))
+}
+
 func byteLength(s string) int64 { return int64(len(s)) }
 
 func checkOverlay(name string, args []expr.Expr, _ *expr.Signature) error {

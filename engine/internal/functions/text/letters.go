@@ -1,7 +1,6 @@
 package text
 
 import (
-	byteorder "encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -15,43 +14,10 @@ import (
 	"gospark/plans/sqlerr"
 )
 
-// AppendFlipped appends s with the case of the 26 letters from first flipped. It is right only for ASCII.
+// AppendFlipped appends s with the case of the 26 letters from first flipped, and reports whether it is all ASCII.
 func AppendFlipped(out []byte, s string, first byte) (_ []byte, isASCII bool) {
 	out = append(out, s...)
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	var all uint64
-	added := out[len(out)-len(s):]
-	// Eight at a time: a sum sets a byte's top bit where the byte has reached a bound.
-	for ; len(added) >= 8; added = added[8:] {
-		word := byteorder.LittleEndian.Uint64(added)
-		all |= word
-		letters := (word + ones*uint64(0x80-first)) &^ (word + ones*uint64(0x80-26-first)) & tops
-		byteorder.LittleEndian.PutUint64(added, word^letters>>2)
-	}
-	for i, c := range added {
-		all |= uint64(c)
-		var flip byte
-		if c-first < 26 {
-			flip = 'a' ^ 'A'
-		}
-		added[i] = c ^ flip
-	}
-	return out, all&tops == 0
-}
-
-func upper(out []byte, s string) []byte {
-	if flipped, isASCII := AppendFlipped(out, s, 'a'); isASCII {
-		return flipped
-	}
-	return append(out, cases.Upper(language.Und).String(s)...)
-}
-
-// AppendLower appends s in lower case.
-func AppendLower(out []byte, s string) []byte {
-	if flipped, isASCII := AppendFlipped(out, s, 'A'); isASCII {
-		return flipped
-	}
-	return append(out, cases.Lower(language.Und).String(s)...)
+	return out, flipASCII(out[len(out)-len(s):], first)
 }
 
 func initcap(out []byte, s string) []byte {

@@ -1,6 +1,7 @@
 package text
 
 import (
+	byteorder "encoding/binary"
 	"math"
 	"slices"
 	"strings"
@@ -18,6 +19,12 @@ func Advance(s string, count int64) int {
 		return len(s)
 	}
 	at := 0
+	// Eight bytes of ASCII at a time, and a last few if they are ASCII too.
+	for ; count > 0 && at+8 <= len(s) && byteorder.LittleEndian.Uint64([]byte(s[at:at+8]))&topBits == 0; at, count = at+8, count-8 {
+		if count <= 8 {
+			return at + int(count)
+		}
+	}
 	for ; count > 0 && at < len(s); count-- {
 		if s[at] < utf8.RuneSelf {
 			at++
@@ -91,20 +98,18 @@ func splitPart(s, delimiter string, index int64) (string, error) {
 	if index == 0 {
 		return "", sqlerr.New("INVALID_INDEX_OF_ZERO", "The index 0 is invalid. The first part has index 1, and the last -1.")
 	}
-	parts := int64(1)
-	if delimiter != "" {
-		parts += int64(strings.Count(s, delimiter))
-	}
 	if index < 0 {
-		index += parts + 1
+		if index += 2; delimiter != "" {
+			index += int64(strings.Count(s, delimiter))
+		}
 	}
-	if index < 1 || index > parts {
+	if index < 1 || index > 1 && delimiter == "" {
 		return "", nil
 	}
-	for range index - 1 {
+	for ; index > 1 && s != ""; index-- {
 		_, s, _ = strings.Cut(s, delimiter)
 	}
-	if index < parts {
+	if delimiter != "" {
 		s, _, _ = strings.Cut(s, delimiter)
 	}
 	return s, nil

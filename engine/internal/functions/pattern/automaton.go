@@ -1,0 +1,300 @@
+package pattern
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// automaton runs a regular expression with one table lookup for each character. A state is the list of
+// threads that a simulation of the program would hold, best first, and is built when a subject first reaches it.
+// Each step remembers which thread came from which, so that walking back from a match finds its groups.
+type automaton struct {
+	program *syntax.Prog
+	prefix  string
+	// Characters that no instruction tells apart share a class. firsts has the first of each, and one more is the end of the text.
+	firsts []rune
+	ascii  [utf8.RuneSelf]int32
+	// A state's number is where its steps start in next and details, which have one for each class.
+	next    []int32
+	details []int32
+	links   []link
+	states  []state
+	numbers map[string]int32
+	// first is the state at the start of the text, and starts has those that follow each stand-in, once built.
+	starts [utf8.RuneSelf]int32
+	first  int32
+	// trace has the step that was taken at each byte that starts a character.
+	trace []int32
+	// looksBack is set if some instruction depends on the character before.
+	looksBack bool
+}
+
+type state struct {
+	threads []uint32
+	// previous stands for the character before, or is -1 at the start.
+	previous rune
+	// searching states start a new thread at each character.
+	searching bool
+}
+
+// link says where a thread came from, -1 if it is new, and which ends of groups it passed on the way.
+// A step has one for the thread that matched, and then one for each thread of the next state.
+type link struct {
+	source int32
+	passed uint64
+}
+
+// A step holds the next state above two flags. One that is not built yet is negative.
+const (
+	matchedFlag = 1 << iota
+	lastFlag
+	flagBits = iota
+)
+
+const (
+	// maxEntries bounds an automaton's tables, and maxTrace its subjects.
+	maxEntries = 1 << 20
+	maxTrace   = 1 << 20
+)
+
+// newAutomaton returns nil for an expression with too many groups.
+func newAutomaton(tree *syntax.Regexp) *automaton {
+	program, err := syntax.Compile(tree.Simplify())
+	if err != nil || program.NumCap > 64 {
+		return nil
+	}
+	a := &automaton{program: program, firsts: []rune{0, '\n', '\n' + 1}, numbers: map[string]int32{}}
+	a.prefix, _ = program.Prefix()
+	for _, inst := range program.Inst {
+		a.separate(inst)
+	}
+	slices.Sort(a.firsts)
+	a.firsts = slices.Compact(a.firsts)
+	for c := range a.ascii {
+		a.ascii[c] = a.classOf(rune(c))
+	}
+	a.first = a.number(state{previous: -1, searching: true})
+	return a
+}
+
+// separate starts a class wherever an instruction's answer changes.
+func (a *automaton) separate(inst syntax.Inst) {
+	switch {
+	case inst.Op == syntax.InstEmptyWidth && syntax.EmptyOp(inst.Arg)&^(syntax.EmptyBeginText|syntax.EmptyEndText) != 0:
+		a.firsts, a.looksBack = append(a.firsts, '0', '9'+1, 'A', 'Z'+1, '_', '_'+1, 'a', 'z'+1), true
+	case len(inst.Rune) == 1:
+		for r := unicode.SimpleFold(inst.Rune[0]); ; r = unicode.SimpleFold(r) {
+			if a.firsts = append(a.firsts, r, r+1); r == inst.Rune[0] {
+				return
+			}
+		}
+	default:
+		for i, r := range inst.Rune {
+			a.firsts = append(a.firsts, r+rune(i&1))
+		}
+	}
+}
+
+func (a *automaton) classOf(r rune) int32 {
+	after, _ := slices.BinarySearch(a.firsts, r+1)
+	return int32(after - 1)
+}
+
+// standIn gives the one character that represents r as the character before.
+func (a *automaton) standIn(r rune) rune {
+	switch {
+	case a.looksBack && r == '\n':
+		return r
+	case a.looksBack && syntax.IsWordChar(r):
+		return 'a'
+	}
+	return ' '
+}
+
+func (a *automaton) number(st state) int32 {
+	key := []byte{byte(st.previous), 0}
+	if st.searching {
+		key[1] = 1
+	}
+	for _, pc := range st.threads {
+		key = binary.AppendUvarint(key, uint64(pc))
+	}
+	number, ok := a.numbers[string(key)]
+	if !ok {
+		number, a.numbers[string(key)] = int32(len(a.next)), int32(len(a.next))
+		unbuilt := slices.Repeat([]int32{-1}, len(a.firsts)+1)
+		a.states, a.next, a.details = append(a.states, st), append(a.next, unbuilt...), append(a.details, unbuilt...)
+	}
+	return number
+}
+
+func (a *automaton) isFull() bool { return len(a.next)+len(a.links) > maxEntries }
+
+// stepper follows the threads of a state over one character.
+type stepper struct {
+	program *syntax.Prog
+	// coming is -1 at the end of the text.
+	coming  rune
+	context syntax.EmptyOp
+	visited []bool
+	threads []uint32
+	links   []link
+	matched bool
+}
+
+func (s *stepper) follow(pc uint32, from link) {
+	for !s.matched && !s.visited[pc] {
+		s.visited[pc] = true
+		inst := &s.program.Inst[pc]
+		switch inst.Op {
+		case syntax.InstFail:
+			return
+		case syntax.InstMatch:
+			s.links[0], s.matched = from, true
+		case syntax.InstAlt, syntax.InstAltMatch:
+			s.follow(inst.Out, from)
+			pc = inst.Arg
+			continue
+		case syntax.InstEmptyWidth:
+			if syntax.EmptyOp(inst.Arg)&^s.context != 0 {
+				return
+			}
+		case syntax.InstCapture:
+			from.passed |= 1 << inst.Arg
+		case syntax.InstNop:
+		default:
+			if s.coming >= 0 && inst.MatchRune(s.coming) {
+				s.threads, s.links = append(s.threads, inst.Out), append(s.links, from)
+			}
+			return
+		}
+		pc = inst.Out
+	}
+}
+
+func (a *automaton) build(step int32) int32 {
+	st, class := a.states[int(step)/(len(a.firsts)+1)], int(step)%(len(a.firsts)+1)
+	s := stepper{program: a.program, coming: -1, visited: make([]bool, len(a.program.Inst)), links: make([]link, 1)}
+	if class < len(a.firsts) {
+		s.coming = a.firsts[class]
+	}
+	s.context = syntax.EmptyOpContext(st.previous, s.coming)
+	for i, pc := range st.threads {
+		s.follow(pc, link{source: int32(i)})
+	}
+	if st.searching {
+		s.follow(uint32(a.program.Start), link{source: -1, passed: 1})
+	}
+	searching := st.searching && !s.matched && s.coming >= 0 && a.program.StartCond()&syntax.EmptyBeginText == 0
+	next := int32(lastFlag)
+	if searching || len(s.threads) > 0 {
+		next = a.number(state{s.threads, a.standIn(s.coming), searching}) << flagBits
+	}
+	if s.matched {
+		next |= matchedFlag
+	}
+	a.next[step], a.details[step], a.links = next, int32(len(a.links)), append(a.links, s.links...)
+	return next
+}
+
+// startAt returns the state in which a search from that offset begins.
+func (a *automaton) startAt(s string, at int) int32 {
+	if at == 0 {
+		return a.first
+	}
+	previous := a.standIn(rune(s[at-1]))
+	if a.starts[previous] == 0 {
+		a.starts[previous] = a.number(state{previous: previous, searching: true})
+	}
+	return a.starts[previous]
+}
+
+// The results of search other than an offset.
+const (
+	noMatch = -1 - iota
+	gaveUp
+)
+
+// search returns where the first match from an offset on ends. With anyEnd, any end will do, and groups cannot follow.
+func (a *automaton) search(s string, at int, anyEnd bool) (end int) {
+	if a.prefix != "" {
+		skipped := strings.Index(s[at:], a.prefix)
+		if at += skipped; skipped < 0 {
+			return noMatch
+		}
+	}
+	if len(s) >= len(a.trace) {
+		if len(s) > maxTrace {
+			return gaveUp
+		}
+		a.trace = make([]int32, 2*len(s)+64)
+	}
+	end = noMatch
+	for current := a.startAt(s, at); ; {
+		at, current = a.run(s, at, current)
+		step, size := current+int32(len(a.firsts)), 1
+		if at < len(s) && s[at] < utf8.RuneSelf {
+			step = current + a.ascii[s[at]]
+		} else if at < len(s) {
+			var r rune
+			r, size = utf8.DecodeRuneInString(s[at:])
+			step = current + a.classOf(r)
+			copy(a.trace[at:at+size], []int32{-1, -1, -1, -1})
+		}
+		next := a.next[step]
+		if next < 0 {
+			if a.isFull() {
+				return gaveUp
+			}
+			next = a.build(step)
+		}
+		if a.trace[at] = step; next&matchedFlag != 0 {
+			end = at
+		}
+		if next&lastFlag != 0 || anyEnd && end >= 0 {
+			return end
+		}
+		at, current = at+size, next>>flagBits
+	}
+}
+
+// run takes the steps over ASCII that need no attention: they are built, and have no flag.
+func (a *automaton) run(s string, at int, current int32) (int, int32) {
+	table, trace := a.next, a.trace[:len(s)]
+	for ; uint(at) < uint(len(s)) && s[at] < utf8.RuneSelf; at++ {
+		step := current + a.ascii[s[at]]
+		next := table[step]
+		if next&(matchedFlag|lastFlag) != 0 {
+			break
+		}
+		trace[at], current = step, next>>flagBits
+	}
+	return at, current
+}
+
+// groups fills bounds with those of the match that search has just found.
+func (a *automaton) groups(bounds []int, end int) {
+	for i := range bounds {
+		bounds[i] = -1
+	}
+	bounds[1] = end
+	var known uint64
+	for at, thread := end, int32(-1); ; at-- {
+		step := a.trace[at]
+		if step < 0 {
+			continue
+		}
+		from := &a.links[a.details[step]+1+thread]
+		for fresh := from.passed &^ known; fresh != 0; fresh &= fresh - 1 {
+			bounds[bits.TrailingZeros64(fresh)] = at
+		}
+		if known, thread = known|from.passed, from.source; thread < 0 {
+			return
+		}
+	}
+}

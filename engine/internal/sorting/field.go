@@ -1,0 +1,152 @@
+package sorting
+
+import (
+	"context"
+	"math/bits"
+
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/memory"
+	"gospark/plans/expr"
+	"gospark/plans/types"
+)
+
+// field is a part of a sort key: whether it is null, its value, or half of a wide one.
+type field struct {
+	key        *column.Vector
+	descending bool
+	// bits is how many bits the field's numbers have, and zero for a string or a nested value.
+	bits int
+	// read gives a number for each of rows. Less low, it orders as the field does.
+	read func(numbers []uint64, rows []int32)
+	low  uint64
+	// valid, if not nil, has the rows that have a value. The others tie.
+	valid column.Bitmap
+}
+
+func fieldsOf(ctx context.Context, arena *memory.Arena, key *column.Vector, order *expr.SortOrder) (fields []field, err error) {
+	var s column.Scratch
+	if key.Valid != nil {
+		fields = append(fields, field{descending: !order.NullsFirst, bits: 1, read: bitReader(key.Valid)})
+	}
+	if key.Encoding == column.Constant || key.Len == 0 {
+		return fields, nil
+	}
+	value := field{key: key, descending: order.Descending, valid: key.Valid}
+	switch class := key.Class(); {
+	case key.Encoding == column.Dictionary && key.Base.Len < key.Len/2:
+		err = value.readRanks(ctx, arena)
+	case class >= column.Strings:
+	case key.Encoding == column.Dictionary:
+		return fieldsOf(ctx, arena, column.Concat(arena, key.Type, []*column.Vector{key}), order)
+	case class == column.Bools:
+		value.bits, value.read = 1, bitReader(key.Bits)
+	case class == column.Floats:
+		value.bits, value.low, value.read = 64, signBit, floatReader(key)
+	case key.IsNarrow():
+		bounded := key.WithBounds(&s)
+		value.bits, value.low, value.read = max(1, bits.Len64(uint64(bounded.Max-bounded.Min))), uint64(bounded.Min), integerReader(key)
+	default:
+		value.bits, value.low, value.read = 64, signBit, halfReader(key, 1)
+		fields = append(fields, value)
+		value.low, value.read = 0, halfReader(key, 0)
+	}
+	return append(fields, value), err
+}
+
+// readRanks makes the field read a dictionary's values as their positions in ascending order.
+func (f *field) readRanks(ctx context.Context, arena *memory.Arena) error {
+	base := new(*f.key.Base)
+	base.Valid = nil
+	sorted, err := Order{{}}.Sort(ctx, arena, []*column.Vector{base})
+	if err != nil {
+		return err
+	}
+	ranks, rank := memory.MakeZeroed[uint32](arena, base.Len), uint32(0)
+	for i := 1; i < len(sorted); i++ {
+		rank += uint32(column.Compare(base, int(sorted[i]), base, int(sorted[i-1])))
+		ranks[sorted[i]] = rank
+	}
+	codes := integerReader(f.key)
+	f.bits, f.read = max(1, bits.Len32(rank)), func(numbers []uint64, rows []int32) {
+		codes(numbers, rows)
+		for i, code := range numbers {
+			numbers[i] = uint64(ranks[code])
+		}
+	}
+	return nil
+}
+
+type reader = func(numbers []uint64, rows []int32)
+
+func bitReader(bitmap column.Bitmap) reader {
+	return func(numbers []uint64, rows []int32) {
+		for i, row := range rows[:len(numbers)] {
+			numbers[i] = bitmap[row>>6] >> (uint(row) & 63) & 1
+		}
+	}
+}
+
+func integerReader(v *column.Vector) reader {
+	switch v.Width {
+	case 1:
+		return integersOf(column.Raw[int8](v))
+	case 2:
+		return integersOf(column.Raw[int16](v))
+	case 4:
+		return integersOf(column.Raw[int32](v))
+	}
+	return integersOf(column.Raw[int64](v))
+}
+
+func integersOf[T column.Integer](values []T) reader {
+	return func(numbers []uint64, rows []int32) {
+		for i, row := range rows[:len(numbers)] {
+			numbers[i] = uint64(values[row])
+		}
+	}
+}
+
+func floatReader(v *column.Vector) reader {
+	if v.Width == 4 {
+		return floatsOf(column.Raw[float32](v))
+	}
+	return floatsOf(column.Raw[float64](v))
+}
+
+func floatsOf[T float32 | float64](values []T) reader {
+	return func(numbers []uint64, rows []int32) {
+		for i, row := range rows[:len(numbers)] {
+			numbers[i] = uint64(column.FloatKey(float64(values[row])))
+		}
+	}
+}
+
+// halfReader reads the low half of wide values, or with 1 the high one.
+func halfReader(v *column.Vector, half int) reader {
+	values := column.Raw[types.Int128](v)
+	return func(numbers []uint64, rows []int32) {
+		for i, row := range rows[:len(numbers)] {
+			numbers[i] = [2]uint64{values[row].Lo, uint64(values[row].Hi)}[half&1]
+		}
+	}
+}
+
+// appendTo shifts the top bits of the field of each of rows into words.
+func (f *field) appendTo(words, numbers []uint64, rows []int32, kept int) {
+	f.read(numbers, rows)
+	low, dropped, room := f.low, uint(f.bits-kept)&63, uint(kept-1)&63
+	var flip uint64
+	if f.descending {
+		flip = ^uint64(0) >> (64 - f.bits)
+	}
+	numbers, rows = numbers[:len(words)], rows[:len(words)]
+	if valid := f.valid; valid != nil {
+		for i, row := range rows {
+			words[i] = words[i]<<room<<1 | ((numbers[i]-low)^flip)>>dropped&-(valid[row>>6]>>(uint(row)&63)&1)
+		}
+		return
+	}
+	for i, number := range numbers {
+		words[i] = words[i]<<room<<1 | ((number-low)^flip)>>dropped
+	}
+}
