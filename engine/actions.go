@@ -10,6 +10,7 @@ import (
 	"gospark/engine/internal/backend"
 	"gospark/engine/internal/closure"
 	"gospark/engine/internal/column"
+	"gospark/engine/internal/connect"
 	"gospark/engine/internal/encoder"
 	"gospark/plans/sqlerr"
 	"gospark/plans/types"
@@ -114,8 +115,13 @@ func (df DataFrame) firstInto(target any) {
 	}
 }
 
-// last keeps the last n rows. It runs a job to count the rest.
-func (df DataFrame) last(n int) DataFrame { return df.Offset(max(0, int(df.Count())-n)).Limit(n) }
+// last keeps the last n rows. Our own engine runs a job to count the rest.
+func (df DataFrame) last(n int) DataFrame {
+	if df.SparkSession().isRemote() {
+		return df.derive(connect.Tail(df.plan(), asValue(n)))
+	}
+	return df.Offset(max(0, int(df.Count())-n)).Limit(n)
+}
 
 // Collect runs the query, and returns all of its rows.
 func (df DataFrame) Collect() (rows []Row) {

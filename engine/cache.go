@@ -24,7 +24,11 @@ func (df DataFrame) Cache() DataFrame { return df.Persist() }
 
 // Persist is Cache with a StorageLevel. DiskOnly keeps no rows in memory, and the others are all alike.
 func (df DataFrame) Persist(level ...StorageLevel) DataFrame {
-	switch level := optional("Persist", level, OffHeap); level {
+	usual := OffHeap
+	if df.SparkSession().isRemote() {
+		usual = MemoryAndDisk
+	}
+	switch level := optional("Persist", level, usual); level {
 	case NotPersisted:
 	case MemoryOnly, MemoryAndDisk, DiskOnly, OffHeap:
 		check(df.engine().Persist(df.context(), df.plan(), string(level)))

@@ -74,23 +74,33 @@ func (c Catalog) names(command logical.Command) []NameInfo {
 	return mapSlice(c.listing(command), func(row []types.Value) NameInfo { return NameInfo{row[0].(string)} })
 }
 
-// CurrentCatalog is always "spark_catalog".
-func (c Catalog) CurrentCatalog() string { return "spark_catalog" }
+// current asks a cluster with a SQL function for what our own engine has only one of.
+func (c Catalog) current(function, only string) string {
+	if !c.session.isRemote() {
+		return only
+	}
+	return c.session.newDataFrame(logical.OneRow()).Select(call(function)).values("collect")[0][0].(string)
+}
 
-// SetCurrentCatalog fails unless name is "spark_catalog".
+// CurrentCatalog is always "spark_catalog", unless a cluster has others.
+func (c Catalog) CurrentCatalog() string { return c.current("current_catalog", "spark_catalog") }
+
+// SetCurrentCatalog fails unless name is "spark_catalog", or another of a cluster's.
 func (c Catalog) SetCurrentCatalog(name string) {
-	if !strings.EqualFold(name, c.CurrentCatalog()) {
+	if cluster := c.session.cluster(); cluster != nil {
+		check(cluster.SetCurrentCatalog(c.session.context(), name))
+	} else if !strings.EqualFold(name, c.CurrentCatalog()) {
 		panic(sqlerr.New("CATALOG_NOT_FOUND", "The catalog `%s` cannot be found.", name))
 	}
 }
 
-// ListCatalogs lists the only catalog.
-func (c Catalog) ListCatalogs() []NameInfo { return []NameInfo{{c.CurrentCatalog()}} }
+// ListCatalogs lists the catalogs.
+func (c Catalog) ListCatalogs() []NameInfo { return c.names(&logical.ShowDatabases{Catalogs: true}) }
 
-// CurrentDatabase is always "default".
-func (c Catalog) CurrentDatabase() string { return "default" }
+// CurrentDatabase is always "default", unless a cluster has others.
+func (c Catalog) CurrentDatabase() string { return c.current("current_database", "default") }
 
-// SetCurrentDatabase fails unless name is "default".
+// SetCurrentDatabase fails unless name is "default", or another of a cluster's.
 func (c Catalog) SetCurrentDatabase(name string) {
 	c.session.command(&logical.Use{Database: tableName(name)})
 }
@@ -113,7 +123,7 @@ func (c Catalog) GetDatabase(name string) NameInfo {
 	return NameInfo{strings.ToLower(name)}
 }
 
-// ListTables lists the temporary views. A database ("global_temp" adds the global views) and a pattern may be given.
+// ListTables lists the temporary views, and a cluster's tables. A database ("global_temp" adds the global views) and a pattern may be given.
 func (c Catalog) ListTables(databaseAndPattern ...any) []TableInfo {
 	args := trailing("ListTables", databaseAndPattern, 2)
 	rows := c.listing(&logical.ShowTables{Database: keyword(args, 0, ""), Pattern: keyword(args, 1, "")})
@@ -124,11 +134,14 @@ func (c Catalog) ListTables(databaseAndPattern ...any) []TableInfo {
 
 func (c Catalog) findTable(name []string) (TableInfo, bool) {
 	database := strings.ToLower(strings.Join(name[:len(name)-1], "."))
-	if database == "" || database == "global_temp" {
-		for _, table := range c.ListTables(database) {
-			if table.Database == database && c.session.sameName(table.Name, name[len(name)-1]) {
-				return table, true
-			}
+	if cluster := c.session.cluster(); cluster == nil && database != "" && database != "global_temp" ||
+		cluster != nil && !must(cluster.TableExists(c.session.context(), name)) {
+		return TableInfo{}, false
+	}
+	// A listing has the temporary views last, and one of those hides a table of its name.
+	for _, table := range slices.Backward(c.ListTables(database)) {
+		if (database == "" || table.Database != "") && c.session.sameName(table.Name, name[len(name)-1]) {
+			return table, true
 		}
 	}
 	return TableInfo{}, false
@@ -176,9 +189,11 @@ func (c Catalog) GetFunction(name string) NameInfo {
 }
 
 func (c Catalog) drop(name ...string) bool {
-	_, existed := c.findTable(name)
-	c.session.command(&logical.DropView{Name: name, IfExists: true})
-	return existed
+	table, _ := c.findTable(name)
+	if table.IsTemporary {
+		c.session.command(&logical.DropView{Name: name, IfExists: true})
+	}
+	return table.IsTemporary
 }
 
 // DropTempView drops a view and its cache, and reports whether there was one.

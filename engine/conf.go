@@ -2,8 +2,11 @@ package engine
 
 import (
 	"fmt"
+	"os"
 	"reflect"
+	"slices"
 	"strconv"
+	"strings"
 
 	"gospark/engine/internal/config"
 	"gospark/plans/sqlerr"
@@ -36,13 +39,35 @@ func (b *SessionBuilder) Config(key string, value any) *SessionBuilder {
 // GetOrCreate applies the settings to the process's session, which it makes if there is none, and returns it.
 func (b *SessionBuilder) GetOrCreate() *SparkSession {
 	if activeSession.Load() == nil {
-		activeSession.CompareAndSwap(nil, newSession(processHost{}))
+		session := newSession(processHost{})
+		session.moveTo(b.remote(os.Getenv(RemoteVariable)))
+		activeSession.CompareAndSwap(nil, session)
 	}
 	session := activeSession.Load()
+	// Where the session runs decides what the other settings mean.
+	if slices.ContainsFunc(b.settings, func(setting [2]string) bool { return setting[0] == config.RemoteKey }) {
+		session.moveTo(b.remote(""))
+	}
 	for _, setting := range b.settings {
-		session.Conf().Set(setting[0], setting[1])
+		if setting[0] != config.RemoteKey {
+			session.Conf().Set(setting[0], setting[1])
+		}
 	}
 	return session
+}
+
+func (b *SessionBuilder) remote(connection string) string {
+	for _, setting := range b.settings {
+		if setting[0] == config.RemoteKey {
+			connection = setting[1]
+		}
+	}
+	return connection
+}
+
+// String lists the keys alone, since a value may be secret.
+func (b *SessionBuilder) String() string {
+	return "Builder(" + strings.Join(mapSlice(b.settings, func(setting [2]string) string { return setting[0] }), ", ") + ")"
 }
 
 // GetActiveSession returns the process's session, or nil if there is none yet.
@@ -70,12 +95,29 @@ func (c RuntimeConfig) config() *config.Config { return c.session.checked().conf
 // Set changes a setting to a string, a number or a bool. A Spark setting that means nothing
 // here is accepted with a notice; one that would change answers and is not honoured is an error.
 func (c RuntimeConfig) Set(key string, value any) {
-	check(c.config().Set(key, settingText("Set", value)))
+	switch text := settingText("Set", value); {
+	case key == config.RemoteKey:
+		c.session.moveTo(text)
+	case c.session.isRemote():
+		check(c.session.cluster().Set(c.session.context(), key, text))
+	default:
+		check(c.config().Set(key, text))
+	}
+}
+
+func (c RuntimeConfig) lookup(key string) (value string, ok bool) {
+	cluster := c.session.cluster()
+	if cluster == nil {
+		return c.config().Get(key)
+	}
+	value, ok, err := cluster.Get(c.session.context(), key)
+	check(err)
+	return value, ok
 }
 
 // Get returns a setting. One that has no value is an error, unless a fallback is given.
 func (c RuntimeConfig) Get(key string, fallback ...string) string {
-	if value, ok := c.config().Get(key); ok {
+	if value, ok := c.lookup(key); ok {
 		return value
 	}
 	if len(fallback) == 0 {
@@ -87,6 +129,9 @@ func (c RuntimeConfig) Get(key string, fallback ...string) string {
 // GetAll returns every setting that has an effect or was set. Keys, tokens and passwords are redacted.
 func (c RuntimeConfig) GetAll() map[string]string {
 	all := c.config().All()
+	if c.session.isRemote() {
+		all = must(c.session.cluster().All(c.session.context()))
+	}
 	for name, value := range all {
 		all[name] = config.Redacted(name, value)
 	}
@@ -95,7 +140,13 @@ func (c RuntimeConfig) GetAll() map[string]string {
 
 // Unset gives a setting its default again.
 func (c RuntimeConfig) Unset(key string) {
-	if key != "" {
+	switch {
+	case key == "":
+	case key == config.RemoteKey:
+		c.session.moveTo("")
+	case c.session.isRemote():
+		check(c.session.cluster().Unset(c.session.context(), key))
+	default:
 		c.config().Unset(key)
 	}
 }

@@ -110,10 +110,14 @@ func (s *SparkSession) createFromArrow(records any, names []string, given *Struc
 }
 
 // LocalCheckpoint runs the query, and returns its rows as a DataFrame that no longer depends on it.
-// That cuts a plan that has grown in a loop. The rows stay on the Go heap until the result is unreachable.
+// That cuts a plan that has grown in a loop. The rows stay on the Go heap until the result is unreachable,
+// or on a cluster's executors until the session ends.
 // Spark's eager and storageLevel arguments change nothing.
 func (df DataFrame) LocalCheckpoint(eagerAndLevel ...any) DataFrame {
 	checkCount("LocalCheckpoint", len(eagerAndLevel), 2)
+	if cluster := df.checked().session.cluster(); cluster != nil {
+		return df.derive(must(cluster.Checkpoint(df.context(), df.plan(), true)))
+	}
 	schema := df.checked().schema
 	builder := column.NewBuilder(schema)
 	df.run("localCheckpoint", func(batch *column.Batch) error {

@@ -21,6 +21,8 @@ type DataFrame struct{ state *frameState }
 
 type frameState struct {
 	session *SparkSession
+	// backend made the frame. It is no longer the session's if that has moved to or from a cluster.
+	backend backend.Backend
 	frame   *logical.Frame
 	schema  *StructType
 	// incomplete is why a plan that reads an Outer column cannot be used outside a subquery. It then has no schema.
@@ -44,10 +46,10 @@ func (s *SparkSession) newDataFrame(plan logical.Plan) DataFrame {
 	unresolved := &logical.Frame{ID: lastFrameID.Add(1), Child: plan}
 	frame, schema, err := s.engine().Analyze(s.context(), unresolved)
 	if isUnresolvedColumn(err) && readsOuterColumn(plan) {
-		return DataFrame{&frameState{session: s, frame: unresolved, incomplete: err}}
+		return DataFrame{&frameState{session: s, backend: s.backend, frame: unresolved, incomplete: err}}
 	}
 	check(err)
-	return DataFrame{&frameState{session: s, frame: frame, schema: schema}}
+	return DataFrame{&frameState{session: s, backend: s.backend, frame: frame, schema: schema}}
 }
 
 // assigned is enough to build on a DataFrame, and checked is needed to use it.
@@ -63,7 +65,13 @@ func (df DataFrame) checked() *frameState {
 	return df.state
 }
 
-func (df DataFrame) plan() *logical.Frame               { return df.assigned().frame }
+func (df DataFrame) plan() *logical.Frame {
+	if state := df.assigned(); state.backend != state.session.backend {
+		panic(errMoved())
+	}
+	return df.state.frame
+}
+
 func (df DataFrame) fields() []StructField              { return df.checked().schema.Fields }
 func (df DataFrame) engine() backend.Backend            { return df.checked().session.engine() }
 func (df DataFrame) context() context.Context           { return df.SparkSession().context() }
@@ -114,11 +122,19 @@ func (df DataFrame) SameSemantics(other dataFrameOrDataset) bool {
 }
 
 // SemanticHash is equal for DataFrames that have SameSemantics, and may be for others.
-func (df DataFrame) SemanticHash() int { return int(logical.ResultHash(df.checked().frame.Analyzed)) }
+func (df DataFrame) SemanticHash() int {
+	if cluster := df.checked().session.cluster(); cluster != nil {
+		return must(cluster.SemanticHash(df.context(), df.plan()))
+	}
+	return int(logical.ResultHash(df.plan().Analyzed))
+}
 
 // IsLocal reports whether the rows are at hand without a job, as those of VALUES and of commands are.
 func (df DataFrame) IsLocal() bool {
-	plan := df.checked().frame.Analyzed
+	if cluster := df.checked().session.cluster(); cluster != nil {
+		return must(cluster.IsLocal(df.context(), df.plan()))
+	}
+	plan := df.plan().Analyzed
 	for frame, ok := plan.(*logical.Frame); ok; frame, ok = plan.(*logical.Frame) {
 		plan = frame.Child
 	}

@@ -191,6 +191,7 @@ type DataFrameWriter struct {
 	format, mode string
 	partitionBy  []string
 	options      fileOptions
+	layout       backend.Layout
 }
 
 // Write starts to write the rows into a folder, with a file for each partition:
@@ -231,11 +232,15 @@ func (w *DataFrameWriter) PartitionBy(names ...any) *DataFrameWriter {
 // Save runs the query, and writes its rows in the format that Format named. Caches that read the path fill again.
 // The path may be followed by a format, a mode and the columns to partition by.
 func (w *DataFrameWriter) Save(pathAndKeywords ...any) {
-	path := keyword(keywords{"Save", pathAndKeywords}, 0, "")
-	w.save("Save", path, pathAndKeywords[min(1, len(pathAndKeywords)):], "format mode partitionBy")
+	w.saveFirst("Save", pathAndKeywords, "format mode partitionBy")
 }
 
-func (w *DataFrameWriter) save(method, path string, args []any, keywordNames string) {
+// saveFirst takes the path from the first argument, if there is one.
+func (w *DataFrameWriter) saveFirst(method string, args []any, keywordNames string) {
+	w.save(method, keyword(keywords{method, args}, 0, ""), args[min(1, len(args)):], keywordNames)
+}
+
+func (w *DataFrameWriter) applyKeywords(method string, args []any, keywordNames string) {
 	for name, value := range namedKeywords(method, args, keywordNames) {
 		switch name {
 		case "format":
@@ -248,14 +253,21 @@ func (w *DataFrameWriter) save(method, path string, args []any, keywordNames str
 			w.Option(name, value)
 		}
 	}
+}
+
+func (w *DataFrameWriter) save(method, path string, args []any, keywordNames string) {
+	w.applyKeywords(method, args, keywordNames)
 	options, fromOption := w.options.withoutPath()
-	if (path == "") == (fromOption == "") {
+	// Some of a cluster's formats, such as JDBC, write to no path.
+	if path != "" && fromOption != "" || path+fromOption == "" && !w.df.SparkSession().isRemote() {
 		panic(invalidArgument("A write needs one path, as an argument or as the option \"path\"."))
 	}
-	check(w.df.engine().Write(w.df.context(), w.df.plan(), backend.Destination{
-		Format: cmp.Or(w.format, w.df.SparkSession().settings().DefaultFormat), Path: cmp.Or(path, fromOption),
-		Mode: w.mode, Options: options, PartitionBy: w.partitionBy,
-	}))
+	w.write(backend.Destination{Format: cmp.Or(w.format, w.df.SparkSession().settings().DefaultFormat), Path: cmp.Or(path, fromOption), Options: options})
+}
+
+func (w *DataFrameWriter) write(to backend.Destination) {
+	to.Mode, to.PartitionBy, to.Layout = w.mode, w.partitionBy, w.layout
+	check(w.df.engine().Write(w.df.context(), w.df.plan(), to))
 }
 
 // CSV writes CSV files into the folder path. The Mode may follow, and options in Spark's order: compression, sep, quote, escape, header and so on.

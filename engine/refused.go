@@ -5,44 +5,13 @@ import "gospark/plans/sqlerr"
 // The methods of Spark's that Go-Spark lacks. Each says so by name, whatever its arguments.
 
 const (
-	noTables  = "since it has no permanent tables. Write files, or use CreateOrReplaceTempView"
+	onlySQL   = "since only a cluster has permanent tables, and there SQL does this"
 	noStreams = "since it has no streaming"
 )
 
-// DataFrameWriterV2 is what WriteTo would give. Nothing implements it.
-type DataFrameWriterV2 interface {
-	// Using configures the write.
-	Using(...any) DataFrameWriterV2
-	// Option configures the write.
-	Option(...any) DataFrameWriterV2
-	// Options configures the write.
-	Options(...any) DataFrameWriterV2
-	// TableProperty configures the write.
-	TableProperty(...any) DataFrameWriterV2
-	// PartitionedBy configures the write.
-	PartitionedBy(...any) DataFrameWriterV2
-	// Create writes the table.
-	Create(...any)
-	// Replace writes the table.
-	Replace(...any)
-	// CreateOrReplace writes the table.
-	CreateOrReplace(...any)
-	// Append writes the table.
-	Append(...any)
-	// Overwrite writes the table.
-	Overwrite(...any)
-	// OverwritePartitions writes the table.
-	OverwritePartitions(...any)
-}
-
-// WriteTo is refused.
-func (DataFrame) WriteTo(...any) DataFrameWriterV2 {
-	panic(sqlerr.Unsupported("WriteTo, " + noTables))
-}
-
 // MergeInto is refused.
 func (DataFrame) MergeInto(...any) DataFrameWriterV2 {
-	panic(sqlerr.Unsupported("MergeInto, " + noTables))
+	panic(sqlerr.Unsupported("MergeInto, " + onlySQL))
 }
 
 // WriteStream is refused.
@@ -82,70 +51,20 @@ func (*SparkSession) ReadStream(...any) *DataFrameReader {
 
 // EnableHiveSupport is refused.
 func (*SessionBuilder) EnableHiveSupport(...any) *SessionBuilder {
-	panic(sqlerr.Unsupported("EnableHiveSupport, " + noTables))
+	panic(sqlerr.Unsupported("EnableHiveSupport, since only a cluster has permanent tables, and its server chooses their catalog"))
 }
 
 // CreateTable is refused.
 func (Catalog) CreateTable(...any) DataFrame {
-	panic(sqlerr.Unsupported("CreateTable, " + noTables))
+	panic(sqlerr.Unsupported("CreateTable, " + onlySQL))
 }
 
 // CreateExternalTable is refused.
 func (Catalog) CreateExternalTable(...any) DataFrame {
-	panic(sqlerr.Unsupported("CreateExternalTable, " + noTables))
+	panic(sqlerr.Unsupported("CreateExternalTable, " + onlySQL))
 }
 
 // RecoverPartitions is refused.
 func (Catalog) RecoverPartitions(...any) {
-	panic(sqlerr.Unsupported("RecoverPartitions, " + noTables))
-}
-
-// SaveAsTable is refused.
-func (*DataFrameWriter) SaveAsTable(...any) {
-	panic(sqlerr.Unsupported("SaveAsTable, " + noTables))
-}
-
-// InsertInto is refused.
-func (*DataFrameWriter) InsertInto(...any) {
-	panic(sqlerr.Unsupported("InsertInto, " + noTables))
-}
-
-// BucketBy is refused.
-func (*DataFrameWriter) BucketBy(...any) *DataFrameWriter {
-	panic(sqlerr.Unsupported("BucketBy, " + noTables))
-}
-
-// SortBy is refused.
-func (*DataFrameWriter) SortBy(...any) *DataFrameWriter {
-	panic(sqlerr.Unsupported("SortBy, " + noTables))
-}
-
-// ClusterBy is refused.
-func (*DataFrameWriter) ClusterBy(...any) *DataFrameWriter {
-	panic(sqlerr.Unsupported("ClusterBy, " + noTables))
-}
-
-// XML is refused.
-func (*DataFrameReader) XML(...any) DataFrame {
-	panic(sqlerr.Unsupported("the format XML"))
-}
-
-// JDBC is refused.
-func (*DataFrameReader) JDBC(...any) DataFrame {
-	panic(sqlerr.Unsupported("the format JDBC"))
-}
-
-// ORC is refused.
-func (*DataFrameWriter) ORC(...any) {
-	panic(sqlerr.Unsupported("writing ORC. Write Parquet instead"))
-}
-
-// XML is refused.
-func (*DataFrameWriter) XML(...any) {
-	panic(sqlerr.Unsupported("the format XML"))
-}
-
-// JDBC is refused.
-func (*DataFrameWriter) JDBC(...any) {
-	panic(sqlerr.Unsupported("the format JDBC"))
+	panic(sqlerr.Unsupported("RecoverPartitions, " + onlySQL))
 }

@@ -21,6 +21,7 @@ type SparkSession struct {
 	host    host.Host
 	config  *config.Config
 	backend backend.Backend
+	local   ownEngine
 }
 
 var activeSession atomic.Pointer[SparkSession]
@@ -57,25 +58,46 @@ func (s *SparkSession) checked() *SparkSession {
 	return s
 }
 
-func (s *SparkSession) engine() backend.Backend   { return s.checked().backend }
-func (s *SparkSession) output() host.Sink         { return s.checked().host }
-func (s *SparkSession) context() context.Context  { return s.checked().host.Context() }
-func (s *SparkSession) settings() config.Settings { return s.checked().config.Settings() }
+func (s *SparkSession) engine() backend.Backend  { return s.checked().backend }
+func (s *SparkSession) output() host.Sink        { return s.checked().host }
+func (s *SparkSession) context() context.Context { return s.checked().host.Context() }
+
+// settings has, on a cluster, the server's time zone and the like.
+func (s *SparkSession) settings() config.Settings {
+	if s.isRemote() {
+		must(s.cluster().Version(s.context()))
+	}
+	return s.config.Settings()
+}
 
 // NewSession returns a session with its own temporary views and a copy of the settings. It shares the executors and the cache.
 func (s *SparkSession) NewSession() *SparkSession {
 	settings := s.checked().config.Clone()
-	return &SparkSession{host: s.host, config: settings, backend: s.backend.NewSession(settings)}
+	session := &SparkSession{host: s.host, config: settings, backend: s.backend.NewSession(settings)}
+	if s.isRemote() {
+		session.local.config = s.local.config.Clone()
+		session.local.backend = s.local.backend.NewSession(session.local.config)
+	}
+	return session
 }
 
 // Stop frees the executors and the cache. The next action starts them again.
+// On a cluster it ends the server's session, with its temporary views.
 func (s *SparkSession) Stop() { s.engine().Stop() }
 
-// Version is the version of Apache Spark whose answers Go-Spark gives.
-func (s *SparkSession) Version() string { return "4.1.2" }
+// Version is the version of Apache Spark whose answers Go-Spark gives, or that the cluster runs.
+func (s *SparkSession) Version() string {
+	if s.isRemote() {
+		return must(s.cluster().Version(s.context()))
+	}
+	return "4.1.2"
+}
 
-// String names the session's application and master.
+// String names the session's application, and its master or cluster.
 func (s *SparkSession) String() string {
+	if s.isRemote() {
+		return fmt.Sprintf("SparkSession(%s, %s)", s.Conf().Get("spark.app.name"), s.cluster().Endpoint())
+	}
 	return fmt.Sprintf("SparkSession(%s, %s)", s.Conf().Get("spark.app.name"), s.Conf().Get("spark.master"))
 }
 
@@ -96,7 +118,7 @@ func (s *SparkSession) SQL(text string, args ...any) DataFrame {
 	return s.newDataFrame(must(s.engine().SQL(s.context(), statement)))
 }
 
-// Table gives the DataFrame of a temporary view.
+// Table gives the DataFrame of a temporary view, or of a cluster's table.
 func (s *SparkSession) Table(name string) DataFrame {
 	return s.newDataFrame(&logical.Table{Name: must(parser.TableName(name))})
 }
@@ -123,10 +145,16 @@ type ExecutorInfo = scheduler.ExecutorInfo
 type StorageInfo = backend.StorageInfo
 
 // Jobs describes the latest jobs, oldest first.
-func (s *SparkSession) Jobs() []JobInfo { return s.engine().Jobs() }
+func (s *SparkSession) Jobs() []JobInfo {
+	s.requireLocal("listing jobs")
+	return s.engine().Jobs()
+}
 
 // Executors describes each executor.
-func (s *SparkSession) Executors() []ExecutorInfo { return s.engine().Executors() }
+func (s *SparkSession) Executors() []ExecutorInfo {
+	s.requireLocal("listing executors")
+	return s.engine().Executors()
+}
 
 // MemoryUsage describes the off-heap memory and the temporary files of the executors and the driver together.
 type MemoryUsage = scheduler.MemoryUsage
@@ -140,4 +168,7 @@ func (s *SparkSession) MemoryUsage() MemoryUsage {
 }
 
 // Storage describes each cached DataFrame.
-func (s *SparkSession) Storage() []StorageInfo { return s.engine().Storage() }
+func (s *SparkSession) Storage() []StorageInfo {
+	s.requireLocal("listing what is cached")
+	return s.engine().Storage()
+}

@@ -56,7 +56,7 @@ func newFailure(err error) *Failure {
 	if errors.Is(err, context.Canceled) {
 		return &Failure{Name: interrupted, Message: "interrupted"}
 	}
-	return &Failure{Name: "Error", Message: err.Error()}
+	return &Failure{Name: "Error", Message: engine.RedactTokens(err.Error())}
 }
 
 func failureOfCell(err *interp.Error) *Failure {
@@ -78,6 +78,10 @@ func failureOfCell(err *interp.Error) *Failure {
 		f.Name = exited
 	default:
 		f.Name, f.Message = "Error", "error: "+f.Message
+	}
+	f.Message, f.Trace = engine.RedactTokens(f.Message), slices.Clone(f.Trace)
+	for i, at := range f.Trace {
+		f.Trace[i].Text = engine.RedactTokens(at.Text)
 	}
 	for _, more := range err.More {
 		f.More = append(f.More, failureOfCell(more))

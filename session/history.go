@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"gospark/engine"
 )
 
 const (
@@ -66,9 +68,10 @@ func historyPath() (string, error) {
 	return filepath.Join(home, ".local", "state", "gospark", "history"), err
 }
 
-// Add records a cell, in one appending write so that terminals can share the
-// file. After an error it stops saving.
+// Add records a cell without its tokens, in one appending write so that terminals
+// can share the file. After an error it stops saving.
 func (h *History) Add(cell string) error {
+	cell = engine.RedactTokens(cell)
 	if len(h.Cells) > 0 && h.Cells[len(h.Cells)-1] == cell {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"gospark/engine"
 	"gospark/render"
 )
 
@@ -116,7 +117,7 @@ func newRecorder(script *Script, path string, console Frontend) (*recorder, erro
 }
 
 func (r *recorder) newRecord(cell *ScriptCell) *notebookCell {
-	source, _ := json.Marshal(cell.Source)
+	source, _ := json.Marshal(engine.RedactTokens(cell.Source))
 	metadata, _ := json.Marshal(object{"tags": append([]string{}, cell.tags...)})
 	cell.record = &notebookCell{Type: "code", Source: source, Metadata: metadata, Outputs: []object{}}
 	if r.notebook.Minor >= 5 {

@@ -4,8 +4,8 @@
 package session
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -29,6 +29,8 @@ type Options struct {
 	CaptureInput bool
 	// Conf holds Spark settings as key=value.
 	Conf []string
+	// Remote is the connection string of a cluster to run on. If it is empty, SPARK_REMOTE may have one.
+	Remote string
 }
 
 // Session holds the variables of cells and the SparkSession. A process has one
@@ -44,17 +46,17 @@ type Session struct {
 
 // New starts a session.
 func New(options Options) (*Session, error) {
-	if os.Getenv("SPARK_REMOTE") != "" {
-		return nil, errors.New("SPARK_REMOTE is set, but running on a Spark cluster is not supported; unset it to run on this machine")
-	}
 	s := &Session{out: new(output)}
 	s.spark = engine.Embed(s.out)
 	s.newInterpreter()
+	builder := engine.Builder().Remote(cmp.Or(options.Remote, os.Getenv(engine.RemoteVariable)))
 	for _, setting := range options.Conf {
 		key, value, _ := strings.Cut(setting, "=")
-		if err := engine.Try(func() { s.spark.Conf().Set(key, value) }); err != nil {
-			return nil, fmt.Errorf("--conf %s: %w", setting, err)
-		}
+		builder.Config(key, value)
+	}
+	if err := engine.Try(func() { builder.GetOrCreate() }); err != nil {
+		s.spark.Stop()
+		return nil, err
 	}
 	if options.CaptureOutput {
 		capture, err := newCapture()

@@ -241,7 +241,7 @@ func TestCommandLine(t *testing.T) {
 		{[]string{"install", "--prefix", dir}, 0, filepath.Join(dir, "share", "jupyter", "kernels", "gospark")},
 		{[]string{"install", "--user", "--sys-prefix"}, 2, "takes one of"},
 		{[]string{"--help"}, 0, "Usage:"},
-		{[]string{"--remote", "sc://localhost"}, 2, "not supported"},
+		{[]string{"--remote", "sc://localhost"}, 2, "connection file"},
 		{[]string{"-f", dir}, 1, "is a directory"},
 		{nil, 2, "connection file"},
 	} {

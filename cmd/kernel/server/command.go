@@ -25,8 +25,9 @@ import (
 const usage = `Usage:
   gospark-kernel install [--user | --sys-prefix | --prefix DIR]
       Install the kernelspec "gospark", by default for this user.
-  gospark-kernel -f CONNECTION_FILE
+  gospark-kernel -f CONNECTION_FILE [--remote sc://HOST:PORT]
       Run the kernel, as Jupyter does. A file that does not exist is created.
+      With --remote, or SPARK_REMOTE, its queries run on that Spark cluster.
   gospark-kernel --help | --version
 `
 
@@ -48,7 +49,7 @@ func Main(args []string) int {
 		fmt.Print(usage)
 		return 0
 	case err != nil:
-		logger.Printf("%v\n\n%s", err, usage)
+		logger.Printf("%s\n\n%s", session.RedactTokens(err.Error()), usage)
 		return 2
 	}
 	if err := action(); err != nil {
@@ -71,13 +72,11 @@ func parseServe(flags *flag.FlagSet, args []string, logger *log.Logger) (func() 
 	switch {
 	case *version:
 		return func() error { _, err := fmt.Println("gospark-kernel", session.Version); return err }, nil
-	case *remote != "":
-		return nil, errors.New("--remote: running on a Spark cluster is not supported")
 	case *file == "":
 		return nil, errors.New("give a connection file with -f, or the command install")
 	}
 	// Arguments that are left are ignored: `jupyter run` passes its scripts on.
-	return func() error { return serve(*file, logger) }, nil
+	return func() error { return serve(*file, *remote, logger) }, nil
 }
 
 func parseInstall(flags *flag.FlagSet, args []string, _ *log.Logger) (func() error, error) {
@@ -119,7 +118,7 @@ func install(prefix string) error {
 	return err
 }
 
-func serve(file string, logger *log.Logger) error {
+func serve(file, remote string, logger *log.Logger) error {
 	parent := os.Getppid()
 	// Jupyter may interrupt a kernel that is still starting.
 	signals := make(chan os.Signal, 4)
@@ -135,7 +134,7 @@ func serve(file string, logger *log.Logger) error {
 	} else if err != nil {
 		return err
 	}
-	k, err := listen(connection, logger)
+	k, err := listen(connection, remote, logger)
 	if err != nil {
 		return err
 	}

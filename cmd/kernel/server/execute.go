@@ -32,10 +32,10 @@ func (k *kernel) execute(r *request) (any, error) {
 		cell.Name = fmt.Sprintf("In[%d]", k.count)
 	}
 	out := &cellOutput{kernel: k, request: r, silent: content.Silent, allowStdin: content.AllowStdin, terminal: content.Terminal}
-	out.publish("execute_input", jupyter.Object{"code": content.Code, "execution_count": k.count})
+	out.publish("execute_input", jupyter.Object{"code": session.RedactTokens(content.Code), "execution_count": k.count})
 	result, failure := k.run(ctx, cell, out)
 	if stored {
-		k.history = append(k.history, historyEntry{k.count, content.Code, session.MIMEData(result)["text/plain"]})
+		k.history = append(k.history, historyEntry{k.count, session.RedactTokens(content.Code), session.MIMEData(result)["text/plain"]})
 	}
 	if failure != nil {
 		out.publish("error", errorOf(failure))

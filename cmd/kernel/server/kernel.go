@@ -48,7 +48,7 @@ type kernel struct {
 	withdrawn map[string]bool // ids of requests that were interrupted before they ran
 }
 
-func listen(connection *jupyter.Connection, logger *log.Logger) (_ *kernel, err error) {
+func listen(connection *jupyter.Connection, remote string, logger *log.Logger) (_ *kernel, err error) {
 	k := &kernel{
 		log: logger, codec: jupyter.NewCodec(connection), sockets: map[jupyter.Channel]*jupyter.Socket{},
 		shell: make(chan *request, shellBacklog), inputs: make(chan *request, 1), shutdown: make(chan struct{}, 1),
@@ -66,7 +66,7 @@ func listen(connection *jupyter.Connection, logger *log.Logger) (_ *kernel, err 
 		}
 		k.sockets[channel] = socket
 	}
-	k.session, err = session.New(session.Options{CaptureOutput: true, CaptureInput: true})
+	k.session, err = session.New(session.Options{CaptureOutput: true, CaptureInput: true, Remote: remote})
 	return k, err
 }
 

@@ -32,7 +32,7 @@ func Main(args []string) int {
 		fmt.Print(usage)
 		return 0
 	case err != nil:
-		fmt.Fprintf(stderr, "gospark: %v\nSee gospark --help.\n", err)
+		fmt.Fprintf(stderr, "gospark: %s\nSee gospark --help.\n", session.RedactTokens(err.Error()))
 		return 2
 	case o.version:
 		fmt.Println("gospark", session.Version)
@@ -108,7 +108,7 @@ func (o *options) runFile(ctx context.Context) error {
 	}
 	script.Args = o.operands[1:]
 	console := terminal.NewConsole()
-	s, err := session.New(session.Options{Conf: o.conf, CaptureOutput: o.output != ""})
+	s, err := session.New(session.Options{Conf: o.conf, Remote: o.remote, CaptureOutput: o.output != ""})
 	if err != nil {
 		return err
 	}
@@ -148,9 +148,12 @@ func (o *options) open(settings session.Options) (b backend, banner string, err 
 		}
 		return kernel, "Attached to " + kernel.File + ". Ctrl-D detaches and leaves the kernel running.", nil
 	}
-	settings.Conf = o.conf
+	settings.Conf, settings.Remote = o.conf, o.remote
 	s, err := session.New(settings)
-	return &local{Session: s}, "Go-Spark " + session.Version + ". Try spark.Range(5).Show(), or %help. Ctrl-D exits.", err
+	if err != nil {
+		return nil, "", err
+	}
+	return &local{Session: s}, "Go-Spark " + session.Version + s.Place() + ". Try spark.Range(5).Show(), or %help. Ctrl-D exits.", nil
 }
 
 // local is a session in this process.

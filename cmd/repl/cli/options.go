@@ -19,6 +19,7 @@ const usage = `Usage:
 
 Options:
   --conf KEY=VALUE          Set a Spark setting (repeatable)
+  --remote sc://HOST:PORT   Run on a Spark cluster, through Spark Connect (default: $SPARK_REMOTE)
   --param NAME=VALUE        With run: replace a variable of the cell tagged "parameters" (repeatable)
   --output FILE.ipynb       With run: save the cells and their output as a notebook
   --help, --version
@@ -29,11 +30,11 @@ In the REPL, %help lists the magics.
 type options struct {
 	command string // "", "run" or "attach"
 	// operands are the command's file, and a program's arguments.
-	operands     []string
-	code         []string
-	conf, params []string
-	output       string
-	version      bool
+	operands       []string
+	code           []string
+	conf, params   []string
+	output, remote string
+	version        bool
 }
 
 func parseOptions(args []string) (*options, error) {
@@ -43,7 +44,7 @@ func parseOptions(args []string) (*options, error) {
 	flags.Func("e", "", func(code string) error { o.code = append(o.code, code); return nil })
 	flags.Func("conf", "", pairsInto(&o.conf))
 	flags.Func("param", "", pairsInto(&o.params))
-	flags.Func("remote", "", func(string) error { return errors.New("running on a Spark cluster (--remote) is not supported") })
+	flags.StringVar(&o.remote, "remote", "", "")
 	flags.StringVar(&o.output, "output", "", "")
 	flags.BoolVar(&o.version, "version", false, "")
 	// Options may stand anywhere, but all that follows a program is the program's.
@@ -93,8 +94,8 @@ func (o *options) validate() error {
 		if len(o.operands) > 1 {
 			return errors.New("attach takes at most one connection file")
 		}
-		if o.conf != nil {
-			return errors.New("attach does not take --conf; use spark.Conf().Set(key, value) in a cell")
+		if o.conf != nil || o.remote != "" {
+			return errors.New("attach does not take --conf or --remote; use spark.Conf().Set(key, value) in a cell")
 		}
 	case "learn":
 		if len(o.operands) > 1 || o.code != nil {

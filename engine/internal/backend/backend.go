@@ -83,6 +83,16 @@ type Destination struct {
 	// Options has its keys in lower case.
 	Options     map[string]string
 	PartitionBy []string
+	// Table, if set, is written in place of a Path. Insert adds to it by position. Only a cluster has tables.
+	Table  string
+	Insert bool
+	Layout
+}
+
+// Layout says how a table's files are arranged.
+type Layout struct {
+	Buckets                     int
+	BucketBy, SortBy, ClusterBy []string
 }
 
 // StorageInfo describes one cached DataFrame.

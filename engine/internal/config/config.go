@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"gospark/engine/internal/scheduler"
 	"gospark/plans/conf"
@@ -25,6 +26,8 @@ type Settings struct {
 	DisplayRows, DisplayWidth          int
 	// MaxResultSize limits the Go heap that one action's rows may take. Zero means no limit.
 	MaxResultSize int64
+	// RemoteRetry is how long a running query waits for a cluster whose connection has dropped.
+	RemoteRetry time.Duration
 }
 
 // Config is the settings of one session. It is safe for concurrent use.
@@ -92,8 +95,8 @@ func classify(name, value string) (ignored bool, err error) {
 		return false, sqlerr.Unsupported("%s=%s, which would change answers. It is always %s", name, value, only)
 	case strings.HasPrefix(name, "spark.sql.legacy.") && !slices.Contains([]string{"false", "corrected", "exception"}, lower):
 		return false, sqlerr.Unsupported("%s=%s, which asks for the answers of an older Spark", name, value)
-	case name == "spark.remote":
-		return false, sqlerr.Unsupported("running on a Spark cluster")
+	case name == RemoteKey:
+		return false, sqlerr.New("CANNOT_MODIFY_CONFIG", "SQL cannot move a session to a cluster. Use Builder().Remote(…).GetOrCreate().")
 	case name == "", strings.HasPrefix(name, "gospark."):
 		return false, sqlerr.New("SQL_CONF_NOT_FOUND", "There is no setting %q. Conf().GetAll() lists those that there are.", name)
 	}

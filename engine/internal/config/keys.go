@@ -63,6 +63,7 @@ var keys = sync.OnceValue(func() []key {
 		count("spark.sql.repl.eagerEval.truncate", math.MaxInt32, func(s *Settings) *int { return &s.DisplayWidth }),
 		flag("gospark.sql.aggregate.sort", func(s *Settings) *bool { return &s.SortAggregate }),
 		count("gospark.sql.batchSize", maxBatchRows, func(s *Settings) *int { return &s.BatchSize }),
+		field("gospark.remote.retryTimeout", parseWait, func(s *Settings) *time.Duration { return &s.RemoteRetry }),
 		flag("gospark.lambdas.lift", func(s *Settings) *bool { return &s.LiftLambdas }),
 		field("gospark.lambdas.native", parseNativeMode, func(s *Settings) *conf.NativeMode { return &s.NativeLambdas }),
 		field("spark.locality.wait", parseWait, func(s *Settings) *time.Duration { return &s.LocalityWait }),
@@ -80,6 +81,7 @@ func findKey(name string) *key {
 func resolve(set map[string]string) (Settings, error) {
 	s := Settings{Settings: conf.Default(), DefaultFormat: "parquet", PivotMaxValues: 10_000, TransposeMaxValues: 500, DisplayRows: 20, DisplayWidth: 20}
 	s.ShufflePartitions, s.MaxResultSize = 0, host.Memory()/8
+	s.RemoteRetry = 20 * time.Second
 	for _, key := range keys() {
 		if text, ok := set[key.name]; ok {
 			if err := key.apply(&s, strings.TrimSpace(text)); err != nil {
@@ -208,7 +210,7 @@ func applyMaster(s *Settings, text string) error {
 	case text == "local":
 		threads = "1"
 	case !ok || !strings.HasSuffix(threads, "]"):
-		return errors.New("Go-Spark runs on this machine only, so it must be local, local[N] or local[*]")
+		return errors.New("it must be local, local[N] or local[*]. For a cluster, set spark.remote to its sc:// address")
 	}
 	if threads, _, _ = strings.Cut(strings.TrimSuffix(threads, "]"), ","); threads == "*" {
 		return nil

@@ -107,6 +107,9 @@ func NewLocalSource(schema *types.StructType, columns []*column.Vector) *LocalSo
 	return &LocalSource{schema: schema, table: table}
 }
 
+// Table gives the rows.
+func (l *LocalSource) Table() *column.Batch { return l.table }
+
 // Schema implements logical.Source.
 func (l *LocalSource) Schema() *types.StructType { return l.schema }
 

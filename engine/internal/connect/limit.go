@@ -1,0 +1,85 @@
+package connect
+
+import (
+	"gospark/engine/internal/connect/pb"
+	"gospark/plans/expr"
+	"gospark/plans/logical"
+	"gospark/plans/parser"
+	"gospark/plans/types"
+)
+
+// mostInOrder is the largest limit whose rows are worth holding in the driver as objects.
+const mostInOrder = 100_000
+
+// endsInLimit reports whether a plan's rows are the first few of a larger result.
+func endsInLimit(plan logical.Plan) bool {
+	switch p := plan.(type) {
+	case *logical.UnresolvedLimit:
+		literal, isLiteral := p.Count.(*expr.Literal)
+		if !isLiteral {
+			return p.Count != nil
+		}
+		count, _ := literal.Value.(int64)
+		return count <= mostInOrder
+	case *logical.Frame, *logical.Project, *logical.WithColumns, *logical.Drop, *logical.Rename, *logical.ToDF, *logical.SubqueryAlias, *logical.With:
+		return endsInLimit(p.Children()[0])
+	case *logical.SQLQuery:
+		parsed, err := parser.Statement(p.Text)
+		return err == nil && endsInLimit(parsed)
+	}
+	return false
+}
+
+// inOrder makes a limit give the first rows, and read only the partitions that it needs for them. Spark Connect would
+// start a task for every partition, and keep whichever rows came first. But a script's result is collected as on a driver.
+func inOrder(relation *pb.Relation, schema *types.StructType) *pb.Relation {
+	// The constant keeps the view from being the same as a cached plan, which dropping it would uncache.
+	packed, unpacked := []*pb.Expression{alias(text(""), "unlike")}, []*pb.Expression(nil)
+	for i, field := range schema.Fields {
+		column := named(positional(i))
+		packed = append(packed, alias(convertMaps(column, field.DataType, true, 0), positional(i)))
+		unpacked = append(unpacked, convertMaps(column, field.DataType, false, 0))
+	}
+	name := pinPrefix + "limit"
+	rows := project(toDF(relation, positionalNames(len(schema.Fields))), packed...)
+	return project(&pb.Relation{WithRelations: &pb.WithRelations{
+		Root:       &pb.Relation{SQL: &pb.SQL{Query: "BEGIN SELECT * FROM " + name + "; END"}},
+		References: []*pb.Relation{{SubqueryAlias: &pb.SubqueryAlias{Input: rows, Alias: name}}},
+	}}, unpacked...)
+}
+
+// convertMaps turns the maps in a value into arrays of entries, or back. As objects, maps would lose their order.
+func convertMaps(e *pb.Expression, t types.DataType, toEntries bool, depth int) *pb.Expression {
+	if !types.Contains(t, types.Map) {
+		return e
+	}
+	switch t := t.(type) {
+	case *types.MapType:
+		entries := &types.ArrayType{Element: new(types.StructType).Add("key", t.Key).Add("value", t.Value)}
+		if toEntries {
+			return convertMaps(call("map_entries", e), entries, true, depth)
+		}
+		return call("map_from_entries", convertMaps(e, entries, false, depth))
+	case *types.ArrayType:
+		element := &pb.ExpressionUnresolvedNamedLambdaVariable{NameParts: []string{"element" + positional(depth)}}
+		return call("transform", e, &pb.Expression{LambdaFunction: &pb.ExpressionLambdaFunction{
+			Function:  convertMaps(&pb.Expression{UnresolvedNamedLambdaVariable: element}, t.Element, toEntries, depth+1),
+			Arguments: []*pb.ExpressionUnresolvedNamedLambdaVariable{element},
+		}})
+	}
+	var fields []*pb.Expression
+	for _, field := range t.(*types.StructType).Fields {
+		fields = append(fields, text(field.Name), convertMaps(extract(e, text(field.Name)), field.DataType, toEntries, depth))
+	}
+	return call("when", call("isnotnull", e), call("named_struct", fields...))
+}
+
+// tail is the last rows of a frame, which Spark reads from the last partitions.
+type tail struct {
+	given
+	rows  expr.Expr
+	child *logical.Frame
+}
+
+// Tail gives the plan of a frame's last rows.
+func Tail(frame *logical.Frame, rows expr.Expr) logical.Plan { return &tail{rows: rows, child: frame} }
