@@ -13,7 +13,8 @@ import (
 
 func (s *Session) open(ctx context.Context, read *logical.Read) (logical.Plan, error) {
 	source, err := files.Open(ctx, files.ReadSpec{
-		Format: read.Format, Paths: read.Paths, Schema: read.Schema, Options: s.config.FileOptions(read.Format, false, read.Options),
+		Format: read.Format, Paths: read.Paths, Schema: read.Schema, Notice: s.sink.Notice,
+		Options: s.config.FileOptions(read.Format, false, read.Options),
 	}, s.config.Settings().Settings)
 	if err != nil {
 		return nil, err

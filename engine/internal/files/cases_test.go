@@ -75,9 +75,11 @@ func runCase(t *testing.T, given string, batchSize int) string {
 	}
 	settings := testSettings()
 	settings.BatchSize = batchSize
+	var notices string
+	spec.Notice = func(text string) { notices += "notice: " + text + "\n" }
 	got, err := read(t, spec, settings)
 	if err != nil {
 		return strings.ReplaceAll(err.Error(), folder, "$DIR") + "\n"
 	}
-	return got.String()
+	return notices + got.String()
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -119,6 +120,7 @@ func fuzz(f *testing.F, format, ddl string, options []string, seeds ...string) {
 	path, schema := filepath.Join(f.TempDir(), "data"), mustSchema(f, ddl)
 	f.Fuzz(func(t *testing.T, content string, choice uint8) {
 		spec := ReadSpec{Format: format, Paths: []string{put(t, path, content)}, Options: optionsOf(options[int(choice)%len(options)])}
+		spec.Notice = func(string) {}
 		if int(choice)/len(options)%2 == 1 {
 			spec.Schema = schema
 		}
@@ -136,12 +138,14 @@ func FuzzCSV(f *testing.F) {
 		"", "header=true inferSchema=true", "header=true inferSchema=true mode=PERMISSIVE", "inferSchema=true mode=DROPMALFORMED multiLine=false",
 		"sep=:: comment=# nullValue=- mode=PERMISSIVE", `escape=\ lineSep=! header=true`,
 	}
-	fuzz(f, "csv", "a decimal(5,2), b timestamp, day date, _corrupt_record string", options, "a,b\n1,\"x\"\"\ny\"\r\n", "Title\n\nid;price;day\n1;1.234,5;25.12.2024 10:00\n;;\n", `"a\"b"::#`)
+	fuzz(f, "csv", "a decimal(5,2), b timestamp, day date, _corrupt_record string", options,
+		strings.Repeat("-12.50,2024-03-05 10:00,1999-12-31\n", 4), "a,b\n1,\"x\"\"\ny\"\r\n", "Title\n\nid;price;day\n1;1.234,5;25.12.2024 10:00\n;;\n", `"a\"b"::#`)
 }
 
 func FuzzJSON(f *testing.F) {
 	options := []string{"", "mode=PERMISSIVE", "mode=DROPMALFORMED inferTimestamp=true prefersDecimal=true"}
-	fuzz(f, "json", "a array<double>, b struct<c:binary>, m map<int,date>, _corrupt_record string", options, `{"a":[1,2.5e3,null],"b":{"c":"\u00e9\ud83d\ude00"}}`+"\n{'a':[]}", "[\n{\"a\":12345678901234567890},\n{\"a\":true}]")
+	fuzz(f, "json", "a array<double>, b struct<c:binary>, m map<int,date>, _corrupt_record string", options,
+		strings.Repeat(`{"n":-12.5,"text":"some words","yes":true,"a":null}`+"\n", 4), `{"a":[1,2.5e3,null],"b":{"c":"\u00e9\ud83d\ude00"}}`+"\n{'a':[]}", "[\n{\"a\":12345678901234567890},\n{\"a\":true}]")
 }
 
 func fuzzBinary(f *testing.F, format string) {

@@ -34,6 +34,8 @@ type ReadSpec struct {
 	Options map[string]string
 	// Schema is nil if the files are to give it.
 	Schema *types.StructType
+	// Notice may be nil.
+	Notice func(string)
 }
 
 type fileFormat struct {
@@ -79,7 +81,7 @@ func Open(ctx context.Context, spec ReadSpec, settings conf.Settings) (scan.Sour
 	if s.partitions, err = findPartitions(found, spec.Schema, settings); err != nil {
 		return nil, err
 	}
-	input := format.Input{Files: found.files, Options: options, Settings: settings}
+	input := format.Input{Files: found.files, Options: options, Settings: settings, Notice: spec.Notice}
 	if spec.Schema != nil {
 		if err := format.CheckNames(spec.Schema, settings); err != nil {
 			return nil, err
@@ -102,7 +104,7 @@ func Open(ctx context.Context, spec ReadSpec, settings conf.Settings) (scan.Sour
 func Reopen(ctx context.Context, opened logical.Source, settings conf.Settings) (scan.Source, error) {
 	old := opened.(*source)
 	spec := old.spec
-	spec.Paths = old.roots
+	spec.Paths, spec.Notice = old.roots, nil
 	for _, spec.Schema = range []*types.StructType{old.spec.Schema, old.schema} {
 		if fresh, err := Open(ctx, spec, settings); err != nil || types.Equal(fresh.Schema(), old.schema) {
 			return fresh, err

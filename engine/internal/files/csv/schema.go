@@ -11,7 +11,6 @@ import (
 	"gospark/engine/internal/files/content"
 	"gospark/engine/internal/files/format"
 	"gospark/engine/internal/files/scalar"
-	"gospark/plans/conf"
 	"gospark/plans/sqlerr"
 	"gospark/plans/types"
 )
@@ -135,7 +134,7 @@ func (t *table) nameColumns(caseSensitive bool) error {
 }
 
 // inferTypes reads every value of every file.
-func (t *table) inferTypes(ctx context.Context, settings conf.Settings) error {
+func (t *table) inferTypes(ctx context.Context, input format.Input) error {
 	type task struct {
 		file    *file
 		span    content.Span
@@ -155,7 +154,7 @@ func (t *table) inferTypes(ctx context.Context, settings conf.Settings) error {
 			separator = f.dialect.separator
 		}
 	}
-	err := format.Parallel(ctx, len(tasks), settings, func(i int) error {
+	err := format.Parallel(ctx, len(tasks), input.Settings, func(i int) error {
 		f := tasks[i].file
 		tasks[i].guesses = make([]scalar.Guess, len(t.schema.Fields))
 		return format.ReadError(f.File.File, f.Use(ctx, func(stored io.ReaderAt) error {
@@ -181,7 +180,11 @@ func (t *table) inferTypes(ctx context.Context, settings conf.Settings) error {
 		}
 		t.schema.Fields[i].DataType = t.inferred[i].Type
 	}
-	return nil
+	if input.Notice == nil {
+		return nil
+	}
+	first := t.files[slices.IndexFunc(t.files, func(f *file) bool { return f.width > 0 })]
+	return format.ReadError(first.File.File, t.explainText(ctx, first, guesses, input.Notice))
 }
 
 func (r *records) guess(guesses []scalar.Guess) {

@@ -53,7 +53,7 @@ func Open(ctx context.Context, input format.Input) (format.Table, error) {
 	if err := t.nameColumns(input.Settings.CaseSensitive); err != nil || !o.infer {
 		return t, err
 	}
-	return t, t.inferTypes(ctx, input.Settings)
+	return t, t.inferTypes(ctx, input)
 }
 
 func (t *table) Schema() *types.StructType { return t.schema }

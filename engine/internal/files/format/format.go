@@ -28,6 +28,8 @@ type Input struct {
 	Schema   *types.StructType
 	Options  *Options
 	Settings conf.Settings
+	// Notice, if not nil, is told of a choice that the user may want to make otherwise.
+	Notice func(string)
 }
 
 // Table is some files of one format, seen with one schema.

@@ -46,13 +46,24 @@ type Guess struct {
 	comma, clearComma bool
 	// clearPoint says the same of a point.
 	clearPoint bool
+	// misfit is the first value that has no type at all, or is empty if that is a code, such as 007.
+	misfit string
 }
 
 // IsText reports whether no further value can change the guess.
 func (g *Guess) IsText() bool { return g.ruledOut == asAnything }
 
+// HasDates reports whether every value can be read as a date or a timestamp, in some order of day and month.
+func (g *Guess) HasDates() bool { return g.ruledOut != 0 && g.ruledOut&asAnyTime != asAnyTime }
+
+// Misfit returns the value that made the column text, unless that is a code.
+func (g *Guess) Misfit() string { return g.misfit }
+
 // Merge adds what another guess has seen.
 func (g *Guess) Merge(other Guess) {
+	if !g.IsText() {
+		g.misfit = other.misfit
+	}
 	g.ruledOut |= other.ruledOut
 	g.comma, g.clearComma, g.clearPoint = g.comma || other.comma, g.clearComma || other.clearComma, g.clearPoint || other.clearPoint
 }
@@ -99,13 +110,16 @@ func (g *Guess) Add(text string, style *Style) {
 	}
 	var fits reading
 	if g.ruledOut&asAnyNumber != asAnyNumber {
-		fits = g.number(text, style)
+		fits = g.number(respelled(text), style)
 	}
 	if g.ruledOut&(asAnyDate|asAnyTime) != asAnyDate|asAnyTime && (fits == 0 || style.date != nil || style.timestamp != nil) {
 		fits |= style.datetime(text)
 	}
 	if fits == 0 && (strings.EqualFold(text, "true") || strings.EqualFold(text, "false")) {
 		fits = asBoolean
+	}
+	if fits == 0 && !g.IsText() && !isDigits(unsigned(text)) {
+		g.misfit = strings.Clone(text)
 	}
 	g.ruledOut |= asAnything &^ fits
 }
@@ -275,7 +289,7 @@ func LooksLikeData(text string) bool {
 func GuessKey(texts []string, valid column.Bitmap, style *Style) types.DataType {
 	var g Guess
 	for row, text := range texts {
-		if valid.Get(row) && (text == "" || text != strings.TrimSpace(text)) {
+		if valid.Get(row) && (text == "" || text != respelled(strings.TrimSpace(text))) {
 			return types.String
 		}
 		g.Add(text, style)

@@ -6,6 +6,9 @@ import (
 	"math/bits"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
 
 	"gospark/engine/internal/cast"
 	"gospark/engine/internal/decimal"
@@ -107,9 +110,25 @@ func mayBeGrouped(text, mark string) bool {
 	return strings.Count(text, mark) == 1 && ungroup(text, mark) != text
 }
 
+// respelled gives a number ASCII digits, and its sign in front. Brackets and a minus at the end are
+// an account's negatives only around a number with a point or a comma: (212) may be an area code.
+func respelled(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		text = strings.Replace(width.Fold.String(text), "\u2212", "-", 1)
+	}
+	size, negative := strings.CutSuffix(text, "-")
+	if len(text) > 2 && text[0] == '(' && text[len(text)-1] == ')' {
+		size, negative = text[1:len(text)-1], true
+	}
+	if negative && strings.ContainsAny(size, ".,") && isDigits(size[:1]) {
+		return "-" + size
+	}
+	return text
+}
+
 // plain respells a number the Plain way. What is no number stays none.
 func (n Numbers) plain(text string) string {
-	text = strings.TrimSpace(text)
+	text = respelled(strings.TrimSpace(text))
 	switch n {
 	case PointWithGroups:
 		whole, _, _ := strings.Cut(text, ".")
