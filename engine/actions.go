@@ -4,11 +4,9 @@ import (
 	"errors"
 	"iter"
 	"reflect"
-	"sync"
 
 	"gospark/engine/host"
 	"gospark/engine/internal/backend"
-	"gospark/engine/internal/closure"
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/connect"
 	"gospark/engine/internal/encoder"
@@ -62,12 +60,12 @@ func (df DataFrame) collectInto(action string, target any) {
 // stream sets the slice that target points to to each batch of rows in turn, and calls more, until that is false.
 type stream func(target any, more func() bool)
 
-func (df DataFrame) streamOf(read backend.Partition) stream {
+func (df DataFrame) streamAll() stream {
 	return func(target any, more func() bool) {
 		rows := reflect.ValueOf(target).Elem()
 		decoder := df.decoder(rows.Type().Elem())
 		var panicked any
-		err := read(func(batch *column.Batch) (err error) {
+		err := df.engine().Collect(df.context(), backend.Iterating, df.plan(), func(batch *column.Batch) (err error) {
 			rows.SetZero()
 			if err := decoder.Append(rows, batch); err != nil {
 				return err
@@ -90,22 +88,6 @@ func (df DataFrame) streamOf(read backend.Partition) stream {
 			check(err)
 		}
 	}
-}
-
-func (df DataFrame) streamAll() stream {
-	return df.streamOf(func(emit func(*column.Batch) error) error {
-		return df.engine().Collect(df.context(), backend.Iterating, df.plan(), emit)
-	})
-}
-
-// streamPartitions calls f from one task at a time, since it may write to what it captured.
-func (df DataFrame) streamPartitions(f func(stream)) {
-	var oneAtATime sync.Mutex
-	check(df.engine().ForEachPartition(df.context(), df.plan(), func(read backend.Partition) error {
-		oneAtATime.Lock()
-		defer oneAtATime.Unlock()
-		return closure.Guard("ForeachPartition", func() error { f(df.streamOf(read)); return nil })
-	}))
 }
 
 // firstInto sets the slice that target points to to the first row.
@@ -156,9 +138,3 @@ func (df DataFrame) IsEmpty() bool { return len(df.Select().Limit(1).values("isE
 
 // ToLocalIterator gives the rows in order for a range loop, and makes Go values of only a batch at a time. Each loop runs the query.
 func (df DataFrame) ToLocalIterator() iter.Seq[Row] { return Dataset[Row]{df}.ToLocalIterator() }
-
-// Foreach calls f with each row, in order, on the caller's goroutine.
-func (df DataFrame) Foreach(f func(Row)) { Dataset[Row]{df}.Foreach(f) }
-
-// ForeachPartition calls f with the rows of each partition, from one task at a time. f may not run an action.
-func (df DataFrame) ForeachPartition(f func(iter.Seq[Row])) { Dataset[Row]{df}.ForeachPartition(f) }

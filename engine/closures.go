@@ -1,109 +1,185 @@
 package engine
 
 import (
+	"iter"
 	"reflect"
 
-	"gospark/engine/internal/closure"
+	"gospark/engine/internal/encoder"
+	"gospark/engine/internal/typed"
 	"gospark/plans/expr"
+	"gospark/plans/logical"
 	"gospark/plans/sqlerr"
-	"gospark/plans/types"
 )
 
-// UserDefinedFunction is a Go func that is called like a SQL function, with Columns or their names.
-type UserDefinedFunction func(columns ...any) Column
+// A cell interprets the body of a generic method, so each here only hands its func to a compiled core.
+// The loops that it hands over too are made only in a compiled program.
 
-// UDF makes a function for columns of a Go func that returns T or (T, error):
-//
-//	shout := UDF(strings.ToUpper)
-//	df.Select(shout("name"))
-//
-// A NULL for a parameter that cannot be nil gives NULL without a call. As in Spark, the func is
-// taken to depend only on its arguments, so it may be called more or fewer times than there are rows.
-func UDF(f any) UserDefinedFunction { return callable(must(closure.New("UDF", f))) }
-
-func callable(function *closure.Function) UserDefinedFunction {
-	return func(columns ...any) Column {
-		return Column{&expr.FunctionCall{Name: function.Name(), Function: function, Args: asColumns(columns)}}
-	}
+// apply is the core of the typed methods that have one input.
+func (df DataFrame) apply(method string, operation logical.Operation, f any, loops func() typed.Loops) DataFrame {
+	return df.derive(&logical.Apply{Func: newFunc(method, operation, f, loops), Inputs: []logical.Plan{df.plan()}})
 }
 
-// UDFRegistration adds functions to a session's SQL.
-type UDFRegistration struct{ session *SparkSession }
-
-// UDF gives the way to add functions to the session's SQL.
-func (s *SparkSession) UDF() UDFRegistration { return UDFRegistration{s} }
-
-// Register lets SQL call a Go func, or what UDF made of one, by name. It returns the function for use with Columns.
-func (r UDFRegistration) Register(name string, f any) UserDefinedFunction {
-	var function *closure.Function
-	if made, ok := f.(UserDefinedFunction); ok && made != nil {
-		if call, ok := made().node.(*expr.FunctionCall); ok {
-			function, _ = call.Function.(*closure.Function)
-		}
-	}
-	if function == nil {
-		function = must(closure.New(name, f))
-	}
-	function = function.Named(name)
-	r.session.engine().Register(function)
-	return callable(function)
-}
-
-// overRows calls a func of one whole row. The result is a column of the DataFrame that is returned with it.
-func (df DataFrame) overRows(method string, f any) (DataFrame, Column) {
-	source, columns := df.byPosition()
-	return source, callable(must(closure.OverRows(method, f, df.checked().schema)))(columns)
-}
-
-func (df DataFrame) filterRows(test any) DataFrame {
-	source, kept := df.overRows("TypedFilter", test)
-	return source.Filter(kept).withNamesOf(df)
-}
-
-func (df DataFrame) mapRows(f any) DataFrame {
-	source, result := df.overRows("MapElements", f)
-	return source.Select(result.Alias("value")).spreadStruct()
-}
-
-// spreadStruct makes columns of the fields of the only column, "value", if that is a struct.
-func (df DataFrame) spreadStruct() DataFrame {
-	if df.fields()[0].DataType.Kind() == types.Struct {
-		return df.Select("value.*")
-	}
-	return df
+func newFunc(method string, operation logical.Operation, f any, loops func() typed.Loops) *typed.Func {
+	return must(typed.NewFunc(method, operation, typed.Given{Func: f, Loops: loops}))
 }
 
 func isFunc(x any) bool { return reflect.ValueOf(x).Kind() == reflect.Func }
 
-// Map gives a Dataset of f's result for each row.
-func (ds Dataset[T]) Map[U any](f func(T) U) Dataset[U] { return Dataset[U]{ds.mapRows(f)} }
+// filter is Filter, with the loops for a func of rows of one type.
+func (df DataFrame) filter(condition any, loops func() typed.Loops) DataFrame {
+	if isFunc(condition) {
+		return df.apply("Filter", logical.FilterRows, condition, loops)
+	}
+	return df.Filter(condition)
+}
+
+func filterLoops[T any](condition any) typed.Loops {
+	if test, ok := condition.(func(T) bool); ok {
+		return typed.MapLoops(test)
+	}
+	return typed.Loops{}
+}
+
+// Filter keeps the rows for which a condition is true: a Column, SQL such as "age > 30", or a func(T) bool.
+func (ds Dataset[T]) Filter[C Column | string | func(T) bool](condition C) Dataset[T] {
+	return Dataset[T]{ds.filter(condition, func() typed.Loops { return filterLoops[T](condition) })}
+}
+
+// Where is Filter.
+func (ds Dataset[T]) Where[C Column | string | func(T) bool](condition C) Dataset[T] {
+	return ds.Filter(condition)
+}
 
 // Map gives a Dataset of f's result for each row.
-func (df DataFrame) Map[U any](f func(Row) U) Dataset[U] { return Dataset[U]{df.mapRows(f)} }
+func (ds Dataset[T]) Map[U any](f func(T) U) Dataset[U] {
+	return Dataset[U]{ds.apply("Map", logical.MapRows, f, func() typed.Loops { return typed.MapLoops(f) })}
+}
 
-func (df DataFrame) flatMapRows(f any) DataFrame {
-	source, results := df.overRows("MapElements", f)
-	return source.Select(Explode(results).Alias("value")).spreadStruct()
+// Map gives a Dataset of f's result for each row.
+func (df DataFrame) Map[U any](f func(Row) U) Dataset[U] { return Dataset[Row]{df}.Map(f) }
+
+// FlatMap gives a Dataset of all the values that f returns for each row.
+func (ds Dataset[T]) FlatMap[U any](f func(T) []U) Dataset[U] {
+	return Dataset[U]{ds.apply("FlatMap", logical.FlatMapRows, f, func() typed.Loops { return typed.MapLoops(f) })}
 }
 
 // FlatMap gives a Dataset of all the values that f returns for each row.
-func (ds Dataset[T]) FlatMap[U any](f func(T) []U) Dataset[U] { return Dataset[U]{ds.flatMapRows(f)} }
+func (df DataFrame) FlatMap[U any](f func(Row) []U) Dataset[U] { return Dataset[Row]{df}.FlatMap(f) }
 
-// FlatMap gives a Dataset of all the values that f returns for each row.
-func (df DataFrame) FlatMap[U any](f func(Row) []U) Dataset[U] { return Dataset[U]{df.flatMapRows(f)} }
+// MapPartitions calls f once for each partition, with its rows, and gives a Dataset of all that f's iterators yield.
+// The rows can be ranged over once.
+func (ds Dataset[T]) MapPartitions[U any](f func(iter.Seq[T]) iter.Seq[U]) Dataset[U] {
+	return Dataset[U]{ds.apply("MapPartitions", logical.MapPartition, f, func() typed.Loops {
+		return typed.Loops{Iterators: []typed.Iterators{typed.IteratorsOf[T](), typed.IteratorsOf[U]()}}
+	})}
+}
 
-// Reduce combines the rows with f, in order, on the caller's goroutine. An empty Dataset is an error.
-func (ds Dataset[T]) Reduce(f func(T, T) T) (result T) {
-	empty := true
-	for row := range ds.ToLocalIterator() {
-		if empty {
-			result, empty = row, false
-		} else {
-			result = f(result, row)
+// MapPartitions is Dataset.MapPartitions over Rows.
+func (df DataFrame) MapPartitions[U any](f func(iter.Seq[Row]) iter.Seq[U]) Dataset[U] {
+	return Dataset[Row]{df}.MapPartitions(f)
+}
+
+// runFor runs a plan that gives no rows, for what its funcs do.
+func (df DataFrame) runFor(action string) { df.values(action) }
+
+// Foreach calls f with each row, on the executors. Unless f is proven to write to nothing but accumulators, the
+// calls are made one at a time and in order. f may not run an action: range over ToLocalIterator for that.
+func (ds Dataset[T]) Foreach(f func(T)) {
+	ds.apply("Foreach", logical.ForeachRow, f, func() typed.Loops { return typed.ForeachLoops(f) }).runFor("foreach")
+}
+
+// Foreach is Dataset.Foreach over Rows.
+func (df DataFrame) Foreach(f func(Row)) { Dataset[Row]{df}.Foreach(f) }
+
+// ForeachPartition is Foreach with one call for each partition, whose rows can be ranged over once.
+func (ds Dataset[T]) ForeachPartition(f func(iter.Seq[T])) {
+	ds.apply("ForeachPartition", logical.ForeachPartition, f, func() typed.Loops {
+		return typed.Loops{Iterators: []typed.Iterators{typed.IteratorsOf[T]()}}
+	}).runFor("foreachPartition")
+}
+
+// ForeachPartition is Dataset.ForeachPartition over Rows.
+func (df DataFrame) ForeachPartition(f func(iter.Seq[Row])) { Dataset[Row]{df}.ForeachPartition(f) }
+
+// Reduce combines the rows with f: those of each partition on the executors, and then the partitions'
+// results, all in order. So f must be associative. An empty Dataset is an error.
+func (ds Dataset[T]) Reduce(f func(T, T) T) T {
+	var result []T
+	ds.reduceInto(&result, f, func() typed.Loops { return typed.FoldLoops(f) })
+	return result[0]
+}
+
+// reduceInto sets the slice that target points to to the one result.
+func (df DataFrame) reduceInto(target, f any, loops func() typed.Loops) {
+	result := reflect.ValueOf(target).Elem()
+	if _, err := encoder.TypeOf(result.Type().Elem()); err != nil {
+		df.reduceHere(result, f)
+	} else {
+		source, reduced := df.reducer("Reduce", 0, f, loops)
+		total := source.Agg(Count(1).Alias("rows"), reduced.Alias("value")).Filter(Col("rows").Gt(0)).Select("value")
+		if encoder.IsRecord(result.Type().Elem()) {
+			total = total.Select("value.*")
 		}
+		total.collectInto("reduce", target)
 	}
-	if empty {
+	if result.Len() == 0 {
 		panic(sqlerr.New("NO_SUCH_ELEMENT", "Reduce needs at least one row: the Dataset is empty."))
 	}
-	return result
+}
+
+// reduceHere combines, on the caller's goroutine, values such as Rows, whose partial results no column could hold.
+func (df DataFrame) reduceHere(result reflect.Value, f any) {
+	batch := reflect.New(result.Type())
+	df.streamAll()(batch.Interface(), func() bool {
+		for _, row := range batch.Elem().Seq2() {
+			if result.Len() == 0 {
+				result.Set(reflect.Append(result, row))
+			} else {
+				result.Index(0).Set(reflect.ValueOf(f).Call([]reflect.Value{result.Index(0), row})[0])
+			}
+		}
+		return true
+	})
+}
+
+// reducer gives the aggregate that combines rows with f, and the DataFrame to use it on. The last keys columns are no part of a row.
+func (df DataFrame) reducer(method string, keys int, f any, loops func() typed.Loops) (DataFrame, Column) {
+	given := typed.Given{Func: f, Loops: loops}
+	values := &StructType{Fields: df.fields()[:len(df.fields())-keys]}
+	source, columns := df.byPosition()
+	var names []string
+	var args []expr.Expr
+	for _, position := range must(encoder.ColumnsRead(values, reflect.TypeOf(f).In(0))) {
+		names, args = append(names, values.Fields[position].Name), append(args, columns[position].node)
+	}
+	function := must(typed.NewReducer(method, given, names))
+	return source, Column{&expr.FunctionCall{Name: function.Name(), Function: function, Args: args}}
+}
+
+// JoinWith pairs the values of the rows for which a condition is true, in the columns _1 and _2. how is "inner"
+// (the default), "left", "right", "full" or "cross". For a side that may have no match, take a Dataset of pointers:
+//
+//	teams.JoinWith(players.As[*Player](), teams.Col("striker").Eq(players.Col("name")), "left")
+func (ds Dataset[T]) JoinWith[U any, P Pair[T, U]](other Dataset[U], condition Column, how ...string) Dataset[P] {
+	return Dataset[P]{ds.joinWith(other.DataFrame, reflect.TypeFor[T](), reflect.TypeFor[U](), condition, how)}
+}
+
+func (df DataFrame) joinWith(other DataFrame, left, right reflect.Type, condition Column, how []string) DataFrame {
+	kind := optional("JoinWith", how, "inner")
+	if t := joinType(kind); t == logical.LeftSemi || t == logical.LeftAnti {
+		panic(sqlerr.New("INVALID_JOIN_TYPE_FOR_JOINWITH", "A %s join has only one side's rows, so JoinWith has no pairs to give. Use Join.", kind))
+	}
+	// Each side's value is packed before the join, so that it is NULL as a whole where there is no match.
+	const first, second = "_joinwith_1", "_joinwith_2"
+	joined := df.withValue(left, first).Join(other.withValue(right, second), condition, kind)
+	return joined.Select(Col(first).Alias("_1"), Col(second).Alias("_2"))
+}
+
+// withValue adds a column that holds the whole of each row as a Go value of type t.
+func (df DataFrame) withValue(t reflect.Type, name string) DataFrame {
+	value := quotedCol(df.Columns()[0])
+	if encoder.IsRecord(t) {
+		value = Col("*").apply("struct")
+	}
+	return df.Select(Col("*"), value.Alias(name))
 }

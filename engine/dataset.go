@@ -56,11 +56,6 @@ func (ds Dataset[T]) First() T {
 // ToLocalIterator gives the rows in order for a range loop, and makes Go values of only a batch at a time. Each loop runs the query.
 func (ds Dataset[T]) ToLocalIterator() iter.Seq[T] { return rowsOf[T](ds.streamAll()) }
 
-// ForeachPartition calls f with the rows of each partition, from one task at a time. f may not run an action.
-func (ds Dataset[T]) ForeachPartition(f func(iter.Seq[T])) {
-	ds.streamPartitions(func(partition stream) { f(rowsOf[T](partition)) })
-}
-
 func rowsOf[T any](batches stream) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		var batch []T
@@ -73,23 +68,6 @@ func rowsOf[T any](batches stream) iter.Seq[T] {
 			return true
 		})
 	}
-}
-
-// Foreach calls f with each row, in order, on the caller's goroutine.
-func (ds Dataset[T]) Foreach(f func(T)) {
-	for row := range ds.ToLocalIterator() {
-		f(row)
-	}
-}
-
-// Filter keeps the rows for which a condition is true: a Column, SQL such as "age > 30", or a func(T) bool.
-func (ds Dataset[T]) Filter[C Column | string | func(T) bool](condition C) Dataset[T] {
-	return Dataset[T]{ds.DataFrame.Filter(condition)}
-}
-
-// Where is Filter.
-func (ds Dataset[T]) Where[C Column | string | func(T) bool](condition C) Dataset[T] {
-	return Dataset[T]{ds.DataFrame.Filter(condition)}
 }
 
 // RandomSplit deals each row to one of several Datasets, at random in proportion to weights. A seed may follow.

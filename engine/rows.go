@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gospark/engine/internal/config"
+	"gospark/engine/internal/typed"
 	"gospark/plans/expr"
 	"gospark/plans/logical"
 	"gospark/plans/sqlerr"
@@ -22,7 +23,7 @@ func (df DataFrame) Filter(condition any) DataFrame {
 		test = Expr(condition)
 	default:
 		if isFunc(condition) {
-			return df.filterRows(condition)
+			return df.filter(condition, func() typed.Loops { return filterLoops[Row](condition) })
 		}
 		panic(sqlerr.New("NOT_COLUMN_OR_STR", "Filter takes a Column, SQL text or a func, not %s.", describe(condition)))
 	}

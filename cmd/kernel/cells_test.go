@@ -11,25 +11,40 @@ import (
 	"gospark/session"
 )
 
-// TestCellScripts replays the walkthroughs, and the interpreter's redefinition,
-// survival and fault cases, each file on a kernel of its own.
-func TestCellScripts(t *testing.T) {
-	for _, folder := range []string{"../../e2e/walkthroughs", "../../interp/testdata/cells"} {
-		files, _ := filepath.Glob(filepath.Join(folder, "*.gos"))
-		if len(files) == 0 {
-			t.Errorf("%s has no cell scripts", folder)
-		}
-		for _, file := range files {
-			t.Run(filepath.Base(file), func(t *testing.T) {
-				t.Parallel()
-				script, err := session.ReadScript(file)
-				must(t, err)
-				n := startKernel(t, folder)
-				for _, cell := range script.Cells {
+// TestCellScripts replays the interpreter's redefinition, survival and fault cases.
+func TestCellScripts(t *testing.T) { replayFolder(t, "../../interp/testdata/cells", "") }
+
+// TestScriptsInEveryTier replays the walkthroughs and the cases of typed methods, whose output must not depend on how funcs run.
+func TestScriptsInEveryTier(t *testing.T) {
+	for name, setting := range map[string]string{"default": "", "native off": "gospark.lambdas.native", "lifting off": "gospark.lambdas.lift"} {
+		t.Run(name, func(t *testing.T) {
+			replayFolder(t, "../../e2e/walkthroughs", setting)
+			replayFolder(t, "../../engine/testdata/cells", setting)
+		})
+	}
+}
+
+// replayFolder runs each script on a kernel of its own. If a setting is switched off, the cells that name it are left out.
+func replayFolder(t *testing.T, folder, switchedOff string) {
+	files, _ := filepath.Glob(filepath.Join(folder, "*.gos"))
+	if len(files) == 0 {
+		t.Errorf("%s has no cell scripts", folder)
+	}
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			t.Parallel()
+			script, err := session.ReadScript(file)
+			must(t, err)
+			n := startKernel(t, folder)
+			if switchedOff != "" {
+				n.replay(session.Cell{Source: `spark.Conf().Set("` + switchedOff + `", false)`})
+			}
+			for _, cell := range script.Cells {
+				if switchedOff == "" || !strings.Contains(cell.Source, switchedOff) {
 					n.replay(cell.Cell)
 				}
-			})
-		}
+			}
+		})
 	}
 }
 

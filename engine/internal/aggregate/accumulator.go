@@ -3,6 +3,8 @@
 package aggregate
 
 import (
+	"context"
+
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
 	"gospark/plans/expr"
@@ -85,6 +87,12 @@ type Accumulator interface {
 	Update(rows Rows, args []*column.Vector, s *column.Scratch) error
 	// Results gives the groups from and up to those given.
 	Results(from, to int, s *column.Scratch) (*column.Vector, error)
+}
+
+// Caller is an Accumulator that calls a user's funcs.
+type Caller interface {
+	// RunIn gives it the context that stops them, and what to tell of the Go values that it builds.
+	RunIn(ctx context.Context, built func(objects int))
 }
 
 // Merger is the Accumulator of a call whose Signature.State is not empty.

@@ -29,8 +29,6 @@ type Backend interface {
 	// Collect hands emit the rows in order, in dense batches that are valid during the call.
 	// action names the job for the user. It returns emit's first error.
 	Collect(ctx context.Context, action string, frame *logical.Frame, emit func(*column.Batch) error) error
-	// ForEachPartition calls each from a task for every partition of the result, perhaps for several at once.
-	ForEachPartition(ctx context.Context, frame *logical.Frame, each func(read Partition) error) error
 	Write(ctx context.Context, frame *logical.Frame, destination Destination) error
 	Explain(ctx context.Context, frame *logical.Frame, mode string) (string, error)
 
@@ -73,9 +71,6 @@ func ResultTooLarge(limit int64) error {
 	return sqlerr.New("RESULT_TOO_LARGE", "The rows take more than the %d MB that spark.driver.maxResultSize allows. "+
 		"Use Limit, ToLocalIterator or Write, or raise that setting.", limit>>20)
 }
-
-// Partition hands emit its rows, as Collect does.
-type Partition = func(emit func(*column.Batch) error) error
 
 // Destination says where and how rows are written.
 type Destination struct {

@@ -1,3 +1,5 @@
+// Package closure lifts or calls a user's Go func, in the best tier that it fits.
+// It may import encoder, functions, aggregate, eval, column, host and plans.
 package closure
 
 import (

@@ -1,6 +1,8 @@
 package closure
 
 import (
+	"errors"
+	"fmt"
 	"reflect"
 	"runtime"
 	"sync/atomic"
@@ -30,6 +32,17 @@ func Guard(name string, run func() error) (err error) {
 		return sqlerr.New("FAILED_EXECUTE_UDF", "The func of %s failed: %w", name, err)
 	}
 	return nil
+}
+
+// InPartition adds to the failure of a user's func the partition that it was working on. It leaves any other error as it is.
+func InPartition(err error, partition int) error {
+	failure, ok := errors.AsType[*sqlerr.Error](err)
+	if !ok || failure.Condition != "FAILED_EXECUTE_UDF" {
+		return err
+	}
+	placed := *failure
+	placed.Message = fmt.Sprintf("In partition %d: %s", partition, failure.Message)
+	return &placed
 }
 
 // CheckOutsideTask fails if Guard is among its callers. A job that a task started would wait for ever for that task's core.

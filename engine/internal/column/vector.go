@@ -7,6 +7,7 @@
 package column
 
 import (
+	"reflect"
 	"sync/atomic"
 
 	"gospark/engine/internal/memory"
@@ -128,6 +129,8 @@ type Batch struct {
 	Rows int
 	// Sel, if not nil, lists in ascending order the rows that belong to the batch.
 	Sel []int32
+	// Objects, between a plan's object operators, is a slice with a Go value for each row. The batch then has no Columns and no Sel.
+	Objects reflect.Value
 }
 
 // Len returns the number of selected rows.
@@ -161,6 +164,8 @@ func (b *Batch) Slice(from, to int, s *Scratch) *Batch {
 		return b
 	case b.Sel != nil:
 		return &Batch{Columns: b.Columns, Rows: b.Rows, Sel: b.Sel[from:to]}
+	case b.Objects.IsValid():
+		return &Batch{Objects: b.Objects.Slice(from, to), Rows: to - from}
 	}
 	columns := s.Vectors(len(b.Columns))
 	for i, v := range b.Columns {

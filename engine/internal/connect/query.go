@@ -2,12 +2,9 @@ package connect
 
 import (
 	"context"
-	"errors"
-	"iter"
 	"strconv"
 	"strings"
 
-	"gospark/engine/internal/backend"
 	"gospark/engine/internal/closure"
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/connect/pb"
@@ -125,45 +122,6 @@ func (l *link) collect(ctx context.Context, relation *pb.Relation, schema *types
 		chunks = chunks[:0]
 		return interchange.Unmarshal(data, schema, emit)
 	})
-}
-
-// ForEachPartition implements backend.Backend. The rows come to this machine, and an empty partition is passed over.
-func (s *Session) ForEachPartition(ctx context.Context, frame *logical.Frame, each func(backend.Partition) error) error {
-	var failure error
-	next, stop := iter.Pull(func(yield func(*column.Batch) bool) {
-		failure = s.do(ctx, func(l *link) error {
-			relation, err := l.translate(ctx, frame, true)
-			if err != nil {
-				return err
-			}
-			// Spark makes each batch from one partition.
-			relation, schema := withoutForeignTypes(project(relation, allColumns(), call("spark_partition_id")), schemaOf(frame).Add("partition", types.Integer))
-			return l.collect(ctx, relation, schema, func(batch *column.Batch) error {
-				if !yield(batch) {
-					return errors.New("no more rows are wanted")
-				}
-				return nil
-			})
-		})
-	})
-	defer stop()
-	last := len(schemaOf(frame).Fields)
-	for batch, more := next(); more; {
-		partition := batch.Columns[last].IntAt(0)
-		read := func(emit func(*column.Batch) error) error {
-			for ; more && batch.Columns[last].IntAt(0) == partition; batch, more = next() {
-				if err := emit(&column.Batch{Columns: batch.Columns[:last], Rows: batch.Rows}); err != nil {
-					return err
-				}
-			}
-			return failure
-		}
-		if err := each(read); err != nil {
-			return err
-		}
-		_ = read(func(*column.Batch) error { return nil }) // failure is returned below
-	}
-	return failure
 }
 
 // Explain implements backend.Backend.

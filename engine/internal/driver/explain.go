@@ -41,7 +41,7 @@ func (s *Session) explain(ctx context.Context, frame *logical.Frame, modeName st
 	if err != nil {
 		return "", "", err
 	}
-	if draw && mode != render.ExplainRules {
+	if e.Closures = query.Funcs.Tiers(); draw && mode != render.ExplainRules {
 		if e.Stages == nil {
 			e.Stages, _ = query.Stages(ctx) // a plan that cannot be opened is drawn with the stages found so far
 		}

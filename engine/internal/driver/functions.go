@@ -7,6 +7,7 @@ import (
 	"gospark/engine/host"
 	"gospark/engine/internal/closure"
 	"gospark/engine/internal/functions"
+	"gospark/engine/internal/typed"
 	"gospark/plans/expr"
 	"gospark/plans/logical"
 	"gospark/plans/sqlerr"
@@ -68,17 +69,17 @@ func (s *Session) closures() closure.Environment {
 	return closure.Environment{Resolver: resolver, Settings: s.config.Settings().Settings}
 }
 
-// resolveClosures prepares each Go func that a plan calls.
-func (s *Session) resolveClosures(plan logical.Plan) logical.Plan {
-	env := s.closures()
-	return logical.TransformUp(plan, func(node logical.Plan) logical.Plan {
-		return logical.MapExpressions(mapSubqueries(node, s.resolveClosures), func(e expr.Expr) expr.Expr {
-			return expr.TransformUp(e, func(e expr.Expr) expr.Expr {
-				if call, ok := e.(*expr.Call); ok {
-					return closure.Resolve(call, env)
-				}
-				return e
-			})
-		})
-	})
+// prepareFuncs readies each Go func that an analyzed plan calls, and lifts those that can be.
+func (s *Session) prepareFuncs(plan logical.Plan) (logical.Plan, *typed.Preparation) {
+	funcs := typed.NewPreparation(s.closures())
+	// Two mentions of one subquery must stay equal.
+	prepared := map[logical.Plan]logical.Plan{}
+	var prepare func(logical.Plan) logical.Plan
+	prepare = func(plan logical.Plan) logical.Plan {
+		if prepared[plan] == nil {
+			prepared[plan] = logical.TransformUp(plan, func(node logical.Plan) logical.Plan { return funcs.Node(mapSubqueries(node, prepare)) })
+		}
+		return prepared[plan]
+	}
+	return prepare(plan), funcs
 }

@@ -36,7 +36,12 @@ func (s *Session) prepare(action string, analyzed logical.Plan, trace func(optim
 	}
 	query := &exec.Query{Pool: s.executors(), Settings: s.config.Settings().Settings, Action: action, Progress: s.sink.Progress, Now: time.Now()}
 	query.Settings.Parallelism = query.Pool.Parallelism()
-	optimized, err := optimizer.Optimize(s.resolveClosures(s.useCaches(s.withCurrentFiles(analyzed))), optimizer.Environment{
+	given := s.useCaches(s.withCurrentFiles(analyzed))
+	lifted, funcs := s.prepareFuncs(given)
+	if query.Funcs = funcs; trace != nil && lifted != given {
+		trace(optimizer.Rewrite{Rules: []string{"LiftClosures"}, Before: given, After: lifted})
+	}
+	optimized, err := optimizer.Optimize(lifted, optimizer.Environment{
 		Settings: query.Settings, Evaluate: evaluator(query.Settings, query.Now), Function: functions.Lookup, Trace: trace,
 	})
 	if err != nil {
@@ -57,21 +62,4 @@ func (s *Session) Collect(ctx context.Context, action string, frame *logical.Fra
 	}
 	query.MaxResultSize = s.config.Settings().MaxResultSize
 	return query.Collect(ctx, emit)
-}
-
-// ForEachPartition implements backend.Backend.
-func (s *Session) ForEachPartition(ctx context.Context, frame *logical.Frame, each func(backend.Partition) error) error {
-	query, _, err := s.prepare("foreachPartition", frame.Analyzed, nil)
-	if err != nil {
-		return err
-	}
-	return query.ForEachPartitionOnce(ctx, func(_ int, read backend.Partition) error {
-		var scratch column.Scratch
-		return each(func(emit func(*column.Batch) error) error {
-			return read(func(batch *column.Batch) error {
-				defer scratch.Reset()
-				return emit(batch.Compact(&scratch))
-			})
-		})
-	})
 }

@@ -13,8 +13,9 @@ import (
 // Serializer makes vectors of the values of one Go type, a column at a time. It may be used from several goroutines.
 type Serializer struct {
 	encoding
-	goType reflect.Type
-	schema *types.StructType
+	goType   reflect.Type
+	schema   *types.StructType
+	dataType types.DataType
 }
 
 // NewSerializer fails for a type that has no column type.
@@ -24,11 +25,14 @@ func NewSerializer(t reflect.Type) (*Serializer, error) {
 		return nil, err
 	}
 	dataType, _ := TypeOf(t)
-	return &Serializer{encoding: newEncoding(t, dataType, Place{Column: "input[0, " + t.String() + "]"}), goType: t, schema: schema}, nil
+	return &Serializer{encoding: newEncoding(t, dataType, Place{Column: "input[0, " + t.String() + "]"}), goType: t, schema: schema, dataType: dataType}, nil
 }
 
 // Schema is SchemaOf the Go type. The caller must not change it.
 func (z *Serializer) Schema() *types.StructType { return z.schema }
+
+// Type is TypeOf the Go type.
+func (z *Serializer) Type() types.DataType { return z.dataType }
 
 // Tree describes the steps. Its Args make the columns.
 func (z *Serializer) Tree() *Tree {

@@ -165,7 +165,7 @@ func noEncoder(t reflect.Type, blame string) error {
 // Lossless reports whether every value of a Go type comes back from its column equal to what it was, but for where its pointers point.
 func Lossless(t reflect.Type) bool {
 	_, err := TypeOf(t)
-	return err == nil && lossless(t)
+	return err == nil && !LeavesOutFields(t) && lossless(t)
 }
 
 func lossless(t reflect.Type) bool {
@@ -177,10 +177,23 @@ func lossless(t reflect.Type) bool {
 	case kind == reflect.Map:
 		return atomicType(t.Key()) != nil && lossless(t.Key()) && lossless(t.Elem())
 	case kind == reflect.Struct:
-		fields := fieldsOf(t)
-		return len(fields) == t.NumField() && !slices.ContainsFunc(fields, func(f reflect.StructField) bool { return !lossless(f.Type) })
+		return !slices.ContainsFunc(fieldsOf(t), func(f reflect.StructField) bool { return !lossless(f.Type) })
 	}
 	return lossless(t.Elem())
+}
+
+// LeavesOutFields reports whether a struct anywhere in a type with a TypeOf has a field that is no column.
+func LeavesOutFields(t reflect.Type) bool {
+	switch kind := t.Kind(); {
+	case atomicType(t) != nil:
+		return false
+	case kind == reflect.Map:
+		return LeavesOutFields(t.Key()) || LeavesOutFields(t.Elem())
+	case kind == reflect.Struct:
+		fields := fieldsOf(t)
+		return len(fields) < t.NumField() || slices.ContainsFunc(fields, func(f reflect.StructField) bool { return LeavesOutFields(f.Type) })
+	}
+	return LeavesOutFields(t.Elem())
 }
 
 // SchemaOf gives the columns of rows of a Go type: a struct's fields, or else one named "value".

@@ -54,7 +54,7 @@ func (cs *cacheScan) openSource() error {
 		err = sqlerr.New("SPARK_JOB_CANCELLED", "Cached rows were lost, and their query now gives other partitions. Unpersist them, and run the action again.")
 	}
 	if err == nil {
-		cs.source = source
+		cs.source, cs.run.serial = source, cs.run.serial || inner.serial
 	}
 	return err
 }

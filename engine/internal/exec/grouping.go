@@ -72,6 +72,9 @@ func (g *grouping) start() {
 	for i := range g.states {
 		state := &g.states[i]
 		state.accumulator = state.implementation.NewAccumulator(state.Call, g.arena)
+		if caller, ok := state.accumulator.(aggregate.Caller); ok {
+			caller.RunIn(g.task.Context, func(objects int) { g.task.run.report.built(g.Aggregate, objects) })
+		}
 		state.accumulator.Grow(g.index.Len())
 		if state.Call.Distinct && state.Mode == physical.Complete {
 			state.seen = keys.NewTable(g.arena, append(expr.TypesOf(state.Call.Args), types.Integer), 0)

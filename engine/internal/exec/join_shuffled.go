@@ -1,8 +1,6 @@
 package exec
 
 import (
-	"slices"
-
 	"gospark/plans/estimate"
 	"gospark/plans/physical"
 )
@@ -80,14 +78,7 @@ func (r *run) adapt(p *physical.Join, build, probe stream) *physical.Join {
 
 // byPartition joins each partition of the probe side with the same one of the build side.
 func (j *join) byPartition() stream {
-	out := stream{partitions: j.probe.partitions}
-	if j.build.rows != nil && j.probe.rows != nil {
-		out.rows, out.bytes = slices.Clone(j.build.rows), j.build.bytes+j.probe.bytes
-		for partition, rows := range j.probe.rows {
-			out.rows[partition] += rows
-		}
-	}
-	return out.reading(func(t *task, partition int, emit emitter) error {
+	return sideBySide(j.build.stream, j.probe.stream).reading(func(t *task, partition int, emit emitter) error {
 		space := t.newWorkspace(j.planned)
 		defer space.close()
 		build := partitioned{space.newSpool(1)}

@@ -15,6 +15,7 @@ import (
 	"gospark/engine/internal/backend"
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/scheduler"
+	"gospark/engine/internal/typed"
 	"gospark/plans/conf"
 	"gospark/plans/physical"
 )
@@ -24,6 +25,8 @@ type Query struct {
 	Pool     *scheduler.Pool
 	Plan     physical.Plan
 	Settings conf.Settings
+	// Funcs are the Go funcs of the plan, those that were lifted too. It may be nil.
+	Funcs *typed.Preparation
 	// Action names the job.
 	Action string
 	// Progress may be nil.
@@ -104,33 +107,15 @@ type PartitionFunc = func(partition int, read func(emit func(*column.Batch) erro
 
 // ForEachPartition calls each for every partition of the result, and again for one whose call failed as an executor was lost.
 func (q *Query) ForEachPartition(ctx context.Context, each PartitionFunc) error {
-	return q.execute(ctx, nil, func(r *run) error { return r.consume(false, each) })
+	return q.execute(ctx, nil, func(r *run) error { return r.consume(each) })
 }
 
-// ForEachPartitionOnce is ForEachPartition for a func with effects, which is never called again.
-func (q *Query) ForEachPartitionOnce(ctx context.Context, each PartitionFunc) error {
-	return q.execute(ctx, nil, func(r *run) error { return r.consume(true, each) })
-}
-
-func (r *run) consume(once bool, each PartitionFunc) error {
+func (r *run) consume(each PartitionFunc) error {
 	in, err := r.open(r.Plan, nil)
 	if err != nil {
 		return err
 	}
-	stage := r.tasksOf(r.Plan, "result", in)
-	stage.once = once
-	return r.runTasks(stage, func(t *task, partition int) error {
-		if !once || !r.readsBlocks {
-			return each(partition, in.reader(t, partition))
-		}
-		// The input could be lost half way, so all of it is computed first.
-		spool := r.newSpool(t.Executor.Memory(), 1)
-		defer spool.Close()
-		if err := fill(spool, nil, in.reader(t, partition)); err != nil {
-			return err
-		}
-		return each(partition, func(emit emitter) error { return t.emitLane(spool, 0, emit) })
-	})
+	return r.stage(r.Plan, "result", in, func(t *task, partition int) error { return each(partition, in.reader(t, partition)) })
 }
 
 func (q *Query) execute(ctx context.Context, report *report, drive func(*run) error) error {

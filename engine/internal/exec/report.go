@@ -82,7 +82,7 @@ func (rep *report) account(op physical.Plan, pool *memory.Pool) *memory.Pool {
 }
 
 func discardRows(r *run) error {
-	return r.consume(false, func(_ int, read func(emitter) error) error {
+	return r.consume(func(_ int, read func(emitter) error) error {
 		return read(func(*column.Batch) error { return nil })
 	})
 }

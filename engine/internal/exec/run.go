@@ -28,6 +28,10 @@ type run struct {
 	first, last []func()
 	// readsBlocks says that a task may find its input lost, and be run again.
 	readsBlocks bool
+	// serial and once are what the funcs opened so far ask of every later stage.
+	serial, once bool
+	// feedsEffects is set from a Foreach down to the operator that makes its objects.
+	feedsEffects bool
 
 	// shuffles has an entry for each exchange that is read twice, nil until it has run.
 	shuffles   map[*physical.Exchange]*shuffle
@@ -107,6 +111,18 @@ type stream struct {
 	preferred func(partition int) []string
 }
 
+// sideBySide gives the partitions of a stream that reads the same partition of each of two.
+func sideBySide(a, b stream) stream {
+	out := stream{partitions: b.partitions}
+	if a.rows != nil && b.rows != nil {
+		out.rows, out.bytes = slices.Clone(a.rows), a.bytes+b.bytes
+		for partition, rows := range b.rows {
+			out.rows[partition] += rows
+		}
+	}
+	return out
+}
+
 // reader returns what reads one partition.
 func (in stream) reader(t *task, partition int) func(emitter) error {
 	return func(emit emitter) error { return in.read(t, partition, emit) }
@@ -172,6 +188,8 @@ func (r *run) openOperator(p physical.Plan, sieves []*sieve) (stream, error) {
 		return r.openJoin(p, sieves)
 	case *physical.Aggregate:
 		return r.openAggregate(p, sieves)
+	case *physical.ObjectOperator:
+		return r.openObjects(p)
 	}
 	in, err := r.open(p.Children()[0], sieves)
 	if err != nil {

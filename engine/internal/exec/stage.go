@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"gospark/engine/internal/closure"
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
 	"gospark/engine/internal/scheduler"
@@ -86,7 +87,7 @@ func (r *run) runTasks(of tasks, work func(t *task, partition int) error) error 
 	if r.job == nil {
 		return nil
 	}
-	stage := scheduler.Stage{Name: of.name, Tasks: len(of.bounds) - 1, Once: of.once}
+	stage := scheduler.Stage{Name: of.name, Tasks: len(of.bounds) - 1, Once: of.once || r.once, Serial: r.serial}
 	if of.preferred != nil {
 		stage.Preferred = func(index int) []string { return of.preferred(of.bounds[index]) }
 	}
@@ -98,8 +99,9 @@ func (r *run) runTasks(of tasks, work func(t *task, partition int) error) error 
 		t := &task{Task: scheduled, run: r, batchRows: r.Settings.BatchSize, pool: scheduled.Executor.Memory().Account(), unfinished: &unfinished}
 		defer t.releaseScratches(0)
 		for ; of.bounds[t.Index]+done[t.Index] < of.bounds[t.Index+1]; done[t.Index]++ {
-			if err := work(t, of.bounds[t.Index]+done[t.Index]); err != nil {
-				return err
+			partition := of.bounds[t.Index] + done[t.Index]
+			if err := work(t, partition); err != nil {
+				return closure.InPartition(err, partition)
 			}
 		}
 		unfinished.Add(-1)

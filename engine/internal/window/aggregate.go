@@ -96,6 +96,9 @@ func (f *framed) perFrame(
 	for batch := range slices.Chunk(frames, column.BatchRows) {
 		working.Free()
 		accumulator := f.call.Function.(aggregate.Function).NewAccumulator(f.call, working)
+		if caller, ok := accumulator.(aggregate.Caller); ok {
+			caller.RunIn(f.ctx, func(int) {})
+		}
 		accumulator.Grow(len(batch))
 		if err := f.cover(accumulator, batch, level, top, working); err != nil {
 			return nil, err

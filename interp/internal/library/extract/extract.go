@@ -16,6 +16,7 @@ import (
 
 const (
 	enginePath = "gospark/engine"
+	arrowPath  = "github.com/apache/arrow/go/v17/arrow"
 	bridgePath = "gospark/interp/internal/library/bridge"
 )
 
@@ -113,7 +114,8 @@ func (g *generator) choosePackages() error {
 	if err != nil {
 		return err
 	}
-	g.public[enginePath] = true
+	// A BatchUDF builds Arrow arrays, though no signature of the API says so.
+	g.public[enginePath], g.public[arrowPath+"/array"], g.public[arrowPath+"/memory"] = true, true, true
 	for _, object := range exportedObjects(engine) {
 		for _, named := range gotypes.Mentions(object.Type()) {
 			if pkg := named.Obj().Pkg(); pkg != nil && !g.listed[pkg.Path()].Standard && !IsInternal(pkg.Path()) {

@@ -1,0 +1,169 @@
+package typed
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"reflect"
+	"sync"
+
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/encoder"
+	"gospark/plans/logical"
+)
+
+// Push hands emit some items in order, and stops at its first error.
+type Push[T any] = func(emit func(T) error) error
+
+// puller lets a consumer ask for the items of a Push. Its methods may be called from any goroutine, at any time.
+type puller[T any] struct {
+	mu   sync.Mutex
+	pull func() (T, bool)
+	stop func()
+	err  error
+}
+
+var errAbandoned = errors.New("no more items are wanted")
+
+func newPuller[T any](push Push[T]) *puller[T] {
+	p := new(puller[T])
+	p.pull, p.stop = iter.Pull(func(yield func(T) bool) {
+		err := push(func(item T) error {
+			if yield(item) {
+				return nil
+			}
+			return errAbandoned
+		})
+		if !errors.Is(err, errAbandoned) {
+			p.err = err
+		}
+	})
+	return p
+}
+
+func (p *puller[T]) next() (item T, ok bool, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	item, ok = p.pull()
+	return item, ok, p.err
+}
+
+// close ends the Push, which frees what it holds, and returns its error.
+func (p *puller[T]) close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.stop()
+	return p.err
+}
+
+// partitionRows are the values that a func of a whole partition reads. They are not kept, so there is one pass.
+type partitionRows struct {
+	*puller[reflect.Value]
+	started bool
+}
+
+// errSecondPass is a panic, since an iterator has no other way to fail.
+var errSecondPass = errors.New("the rows of a partition can be ranged over only once. Keep them with slices.Collect, or step through them with iter.Pull")
+
+func (r *partitionRows) parts(yield func(reflect.Value) bool) {
+	if r.started {
+		panic(errSecondPass)
+	}
+	for r.started = true; ; {
+		if part, ok, _ := r.next(); !ok || !yield(part) {
+			return
+		}
+	}
+}
+
+// buffer gathers the values that an iterator yields into batches.
+type buffer struct {
+	slots reflect.Value
+	used  int
+	// detach, if not nil, copies what a value points to, which the iterator may use again for its next.
+	detach func(reflect.Value)
+
+	mu   sync.Mutex
+	emit func(reflect.Value) error
+	err  error
+}
+
+// advance takes the value that was put in the next slot, and reports whether more are wanted.
+func (b *buffer) advance() bool {
+	if b.detach != nil {
+		b.detach(b.slots.Index(b.used))
+	}
+	if b.used++; b.used == b.slots.Len() {
+		b.flush(nil)
+	}
+	return b.err == nil
+}
+
+// flush emits the values so far, and nothing more after an error: emit's, or else then.
+func (b *buffer) flush(then error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.err == nil && b.used > 0 {
+		values := newSlice(b.slots.Type().Elem(), b.used)
+		reflect.Copy(values, b.slots)
+		b.err = b.emit(values)
+	}
+	b.used, b.err = 0, cmp.Or(b.err, then)
+}
+
+// MapPartition runs any operation of a MapPartitions. Whoever is handed a slice may keep it.
+func (f *Func) MapPartition(ctx context.Context, read Push[reflect.Value], emit func(reflect.Value) error) error {
+	if !f.TakesPartitions() {
+		return read(func(values reflect.Value) error {
+			results, err := f.Map(ctx, values)
+			if err != nil || f.operation == logical.ForeachRow {
+				return err
+			}
+			return flatten(results, emit)
+		})
+	}
+	rows := &partitionRows{puller: newPuller(read)}
+	defer rows.close()
+	out := &buffer{slots: newSlice(f.resultType(), column.BatchRows), detach: encoder.Detacher(f.resultType())}
+	out.emit = func(values reflect.Value) error { return cmp.Or(context.Cause(ctx), emit(values)) }
+	err := f.prepared.Call(ctx, func(fn any) error {
+		t := f.signature()
+		results := reflect.ValueOf(fn).Call([]reflect.Value{f.iteratorsAt(0, t.In(0)).over(rows.parts)})
+		if len(results) > 0 && !results[0].IsNil() {
+			f.iteratorsAt(1, t.Out(0)).drain(results[0], out)
+		}
+		return nil
+	})
+	// A failure of the input comes first: the func may have failed only because its rows ended early.
+	if err = cmp.Or(rows.close(), err); err != nil {
+		out.used = 0
+	}
+	if out.flush(errAbandoned); !errors.Is(out.err, errAbandoned) {
+		return out.err
+	}
+	return err
+}
+
+// flatten emits the elements of some slices.
+func flatten(lists reflect.Value, emit func(reflect.Value) error) error {
+	total := 0
+	for i := range lists.Len() {
+		total += lists.Index(i).Len()
+	}
+	batch, used := newSlice(lists.Type().Elem().Elem(), min(total, column.BatchRows)), 0
+	for i := range lists.Len() {
+		list := lists.Index(i)
+		for j := range list.Len() {
+			batch.Index(used).Set(list.Index(j))
+			if used, total = used+1, total-1; used < batch.Len() && total > 0 {
+				continue
+			}
+			if err := emit(batch.Slice(0, used)); err != nil {
+				return err
+			}
+			batch, used = newSlice(batch.Type().Elem(), min(total, column.BatchRows)), 0
+		}
+	}
+	return nil
+}
