@@ -91,7 +91,9 @@ func (u *Unit) typesAndConstants(kept map[string]bool) (decls []ast.Decl, declar
 				}
 			}
 		}
-		decls = append(decls, &remaining)
+		if len(remaining.Specs) > 0 { // go/ast cannot say where an empty group ends
+			decls = append(decls, &remaining)
+		}
 	}
 	return decls, declaring, newTypes
 }
