@@ -44,8 +44,8 @@ func (g Grid) Boxed(screen Screen) string {
 		}))
 	}
 	lines = append(lines, b.rule("└", "┴", "┘"))
-	if g.Footer != "" {
-		lines = append(lines, screen.Paint(Faint, Clip(g.Footer, screen.Columns)))
+	for line := range strings.Lines(g.Footer) {
+		lines = append(lines, screen.Paint(Faint, Clip(strings.TrimSpace(line), screen.Columns)))
 	}
 	if slices.Contains(b.shown, gap) {
 		lines = append(lines, screen.Paint(Faint, Clip(fmt.Sprintf("%d of %d columns shown", len(b.shown)-1, len(g.Columns)), screen.Columns)))
@@ -92,7 +92,7 @@ func (g Grid) width() int {
 
 // withoutZeros moves the columns that hold only zeros to the footer.
 func (g Grid) withoutZeros(keys int) Grid {
-	kept, names := Grid{Rows: make([][]GridCell, len(g.Rows))}, []string{}
+	kept, names := Grid{Rows: make([][]GridCell, len(g.Rows)), Footer: g.Footer}, []string{}
 	for i, column := range g.Columns {
 		if i > keys && column.Numeric && !slices.ContainsFunc(g.Rows, func(row []GridCell) bool { return strings.Trim(row[i].Text, "0 B") != "" }) {
 			names = append(names, column.Name)
@@ -101,7 +101,7 @@ func (g Grid) withoutZeros(keys int) Grid {
 		}
 	}
 	if len(names) > 0 {
-		kept.Footer = "all 0: " + strings.Join(names, ", ")
+		kept.Footer = strings.TrimSpace("all 0: " + strings.Join(names, ", ") + "\n" + g.Footer)
 	}
 	return kept
 }

@@ -32,7 +32,9 @@ func (s *Session) listVariables(ctx context.Context, _ call) (Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.report(rows, "There are no variables.", 1, "Name", "Type", "Value"), nil
+	return s.report(rows, layout{keys: 1, ifEmpty: "There are no variables.",
+		header: []string{"Name", "Type", "Value"},
+	}), nil
 }
 
 func summarize(value any) string {
@@ -70,7 +72,9 @@ func (s *Session) listJobs(_ context.Context, c call) (Bundle, error) {
 				stage.InputRows, stage.CachedRows, size(stage.ShuffleBytes), size(stage.SpilledBytes)})
 		}
 	}
-	return s.report(rows, "No job has run.", 2, "Job", "Stage", "What", "Time", "Tasks", "Locality", "Rows read", "From cache", "Shuffled", "Spilled"), nil
+	return s.report(rows, layout{keys: 2, ifEmpty: "No job has run.",
+		header: []string{"Job", "Stage", "What", "Time", "Tasks", "Locality", "Rows read", "From cache", "Shuffled", "Spilled"},
+	}), nil
 }
 
 func localities(stage engine.StageInfo) string {
@@ -97,7 +101,9 @@ func (s *Session) listTasks(c call, jobs []engine.JobInfo) (Bundle, error) {
 				t.InputRows, t.CachedRows, size(t.ShuffleBytes), size(t.SpilledBytes)})
 		}
 	}
-	return s.report(rows, "The job ran no task.", 2, "Stage", "Task", "Executor", "Locality", "Status", "Time", "Rows read", "From cache", "Shuffled", "Spilled"), nil
+	return s.report(rows, layout{keys: 2, ifEmpty: "The job ran no task.",
+		header: []string{"Stage", "Task", "Executor", "Locality", "Status", "Time", "Rows read", "From cache", "Shuffled", "Spilled"},
+	}), nil
 }
 
 // listExecutors is %executors.
@@ -107,33 +113,46 @@ func (s *Session) listExecutors(context.Context, call) (Bundle, error) {
 		rows = append(rows, []any{e.ID, e.Host, e.Cores, e.CompletedTasks, size(e.OffHeapBytes), size(e.PeakOffHeapBytes),
 			e.CachedBlocks, size(e.CachedBytes), e.ShuffleBlocks, size(e.ShuffleBytes), size(e.DiskBytes)})
 	}
-	return s.report(rows, "No executor is running.", 1, "Executor", "Host", "Cores", "Tasks done", "Off-heap", "Peak",
-		"Cached blocks", "Cached", "Shuffle blocks", "Shuffle", "On disk"), nil
+	usage := s.spark.MemoryUsage()
+	return s.report(rows, layout{keys: 1, ifEmpty: "No executor is running.",
+		header: []string{"Executor", "Host", "Cores", "Tasks done", "Off-heap", "Peak", "Cached blocks", "Cached", "Shuffle blocks", "Shuffle", "On disk"},
+		footer: fmt.Sprintf("Off-heap in all: %s of %s, at most %s", render.Bytes(usage.OffHeapBytes), render.Bytes(usage.Limit), render.Bytes(usage.PeakOffHeapBytes)),
+	}), nil
 }
 
 // listStorage is %storage.
 func (s *Session) listStorage(context.Context, call) (Bundle, error) {
 	var rows [][]any
 	for _, c := range s.spark.Storage() {
-		rows = append(rows, []any{cmp.Or(c.Name, "-"), shorten(strings.Join(c.Columns, ", "), summaryBytes), c.Partitions, c.Rows, size(c.Bytes)})
+		rows = append(rows, []any{cmp.Or(c.Name, "-"), shorten(strings.Join(c.Columns, ", "), summaryBytes), c.Level,
+			fmt.Sprint(c.CachedPartitions, " of ", c.Partitions), c.Rows, size(c.Bytes), size(c.DiskBytes)})
 	}
-	return s.report(rows, "Nothing is cached.", 1, "Name", "Columns", "Partitions", "Rows", "Off-heap"), nil
+	return s.report(rows, layout{keys: 1, ifEmpty: "Nothing is cached.",
+		header: []string{"Name", "Columns", "Level", "Partitions", "Rows", "In memory", "On disk"},
+	}), nil
 }
 
 // size is a number of bytes in a report.
 type size int64
 
-// report lays rows out under a header, of which the first names are keys. A row may be short.
-func (s *Session) report(rows [][]any, ifEmpty string, keys int, header ...string) Bundle {
+// layout describes a report. The first names of its header are keys.
+type layout struct {
+	header          []string
+	keys            int
+	footer, ifEmpty string
+}
+
+// report lays rows out for the front end. A row may be short.
+func (s *Session) report(rows [][]any, l layout) Bundle {
 	if len(rows) == 0 {
-		return plain(ifEmpty)
+		return plain(l.ifEmpty)
 	}
-	grid := render.Grid{Columns: make([]render.GridColumn, len(header))}
-	for i, name := range header {
+	grid := render.Grid{Columns: make([]render.GridColumn, len(l.header)), Footer: l.footer}
+	for i, name := range l.header {
 		grid.Columns[i].Name = name
 	}
 	for _, row := range rows {
-		cells := make([]render.GridCell, len(header))
+		cells := make([]render.GridCell, len(l.header))
 		for i, value := range row {
 			text, numeric := reportText(value)
 			cells[i].Text, grid.Columns[i].Numeric = text, numeric || grid.Columns[i].Numeric
@@ -142,7 +161,7 @@ func (s *Session) report(rows [][]any, ifEmpty string, keys int, header ...strin
 	}
 	bundle := Bundle{"text/plain": grid.Plain(), "text/html": grid.HTML()}
 	if screen := s.out.Screen(); screen.Columns > 0 {
-		bundle["text/plain"] = grid.BoxedWhole(screen, keys)
+		bundle["text/plain"] = grid.BoxedWhole(screen, l.keys)
 	}
 	return bundle
 }

@@ -129,7 +129,11 @@ func (s *Session) during(ctx context.Context, front Frontend, work func(context.
 		})()
 	}
 	defer func() {
-		if problem := recover(); problem != nil {
+		switch problem := recover().(type) {
+		case nil:
+		case *engine.Error: // from a magic
+			failure = &Failure{Name: problem.Condition, Message: problem.Error()}
+		default:
 			failure = &Failure{Name: "InternalError", Message: fmt.Sprint("internal error in Go-Spark: ", problem)}
 		}
 	}()
