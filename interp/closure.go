@@ -46,9 +46,7 @@ func (in *Interpreter) ResolveClosure(fn any) (known host.Closure) {
 	}
 	// A func that cannot be built is left to say so when it is called.
 	_ = in.locked(func() error {
-		if at, ok := in.locate(f.Position()); ok {
-			known.Position = fmt.Sprintf("%s:%d:%d", at.Cell, at.Line, at.Column)
-		}
+		known.Position = in.spellPlace(f.Position())
 		verdict := effects.Prove(in.linker, f, v.Type())
 		known.Concurrent, known.Isolated = verdict.Concurrent, verdict.Isolated
 		return nil

@@ -101,9 +101,6 @@ func (in *Interpreter) errorOf(failure *vm.Failure) *Error {
 	return err
 }
 
-// ContainsItself reports whether printing a value with fmt would overflow the stack.
-func ContainsItself(value any) bool { return vm.ContainsItself(value) }
-
 // functionName makes an SSA name readable. A cell's own statements have none.
 func functionName(name string) string {
 	name, _, isLiteral := strings.Cut(name, "$")

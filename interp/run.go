@@ -71,11 +71,20 @@ func (in *Interpreter) Run(ctx context.Context, c Cell) (Result, error) {
 }
 
 // prepare checks and links a cell. If that fails, the session is unchanged.
-func (in *Interpreter) prepare(c Cell, run *execution) error {
+func (in *Interpreter) prepare(c Cell, run *execution) (err error) {
+	if run.unit, err = in.declare(c); err == nil {
+		run.body = run.unit.Body()
+		in.link(run)
+	}
+	return err
+}
+
+// declare checks a cell, and defines its variables and functions.
+func (in *Interpreter) declare(c Cell) (*cell.Unit, error) {
 	syntax, problems := cell.Parse(in.files, c.Name, c.Source)
 	in.sources[syntax.File] = source{c, syntax.Start}
 	if len(problems) > 0 {
-		return in.compileError(problems)
+		return nil, in.compileError(problems)
 	}
 	unit, committed := in.session.Check(syntax), false
 	defer func() {
@@ -87,16 +96,18 @@ func (in *Interpreter) prepare(c Cell, run *execution) error {
 		unit.Problems[i].Message += in.origins(unit.Namesakes(problem.Message))
 	}
 	if problems = append(unit.Problems, in.unsupported(unit.Info)...); len(problems) > 0 {
-		return in.compileError(problems)
+		return nil, in.compileError(problems)
 	}
 	for i, variable := range unit.Variables {
 		in.linker.DefineVariable(variable, in.sharedWith(variable, unit.Variables[:i]))
 	}
 
 	unit.Commit()
-	committed, run.unit, run.body = true, unit, unit.Body()
-	in.link(run)
-	return nil
+	committed = true
+	for _, function := range unit.Functions {
+		in.linker.Define(function.Source, function.Replaced)
+	}
+	return unit, nil
 }
 
 // sharedWith returns the variable that v declares again, from its own cell or an earlier one.
@@ -125,9 +136,6 @@ func (in *Interpreter) unsupported(info *types.Info) (problems []cell.Problem) {
 }
 
 func (in *Interpreter) link(run *execution) {
-	for _, function := range run.unit.Functions {
-		in.linker.Define(function.Source, function.Replaced)
-	}
 	for _, changed := range run.unit.Changed {
 		in.linker.Types.MethodsChanged(changed)
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"gospark/engine"
+	"gospark/engine/cells"
 	"gospark/interp/assist"
 )
 
@@ -118,7 +119,7 @@ func columnsOf(value any) (columns []string) {
 	if frame, ok := value.(interface {
 		Columns() []string
 		SparkSession() *engine.SparkSession
-	}); ok && !isNilPointer(value) {
+	}); ok && !cells.IsNilPointer(value) {
 		_ = engine.Try(func() { columns = frame.Columns() }) // a zero DataFrame has none
 	}
 	return columns

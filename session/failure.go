@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gospark/engine"
+	"gospark/engine/cells"
 	"gospark/interp"
 	"gospark/render"
 )
@@ -60,13 +61,13 @@ func newFailure(err error) *Failure {
 }
 
 func failureOfCell(err *interp.Error) *Failure {
-	f := &Failure{Message: shorten(err.Message, shownErrorBytes), Trace: err.Trace, ExitCode: err.ExitCode}
+	f := &Failure{Message: cells.Shorten(err.Message, shownErrorBytes), Trace: err.Trace, ExitCode: err.ExitCode}
 	sparkError, fromSpark := err.Value.(*engine.Error)
 	switch {
 	case err.Kind == interp.Interrupted:
 		f.Name = interrupted
 	case fromSpark && sparkError != nil:
-		f.Name, f.Message = sparkError.Condition, shorten(sparkError.Error(), shownErrorBytes)
+		f.Name, f.Message = sparkError.Condition, cells.Shorten(sparkError.Error(), shownErrorBytes)
 	case err.Kind == interp.CompileError:
 		f.Name = "CompileError"
 		if f.Message == "undefined: sc" {
@@ -148,5 +149,5 @@ func excerpt(at interp.Location) (text string, caret int) {
 		before = "…" + strings.ToValidUTF8(before[len(before)-shownLineBytes/2:], "")
 	}
 	before = strings.ReplaceAll(before, "\t", " ")
-	return before + shorten(after, shownLineBytes), render.TextWidth(before)
+	return before + cells.Shorten(after, shownLineBytes), render.TextWidth(before)
 }

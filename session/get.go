@@ -24,20 +24,23 @@ func wantedModules(argument string) []string {
 
 // getModules is %get.
 func (s *Session) getModules(ctx context.Context, c call) (Bundle, error) {
-	wanted := wantedModules(c.argument)
+	return nil, getEach(ctx, c, wantedModules(c.argument), interp.Get, func(got interp.Got) { s.out.Notice(describeModule(got)) })
+}
+
+func getEach(ctx context.Context, c call, wanted []string, get func(context.Context, string) (interp.Got, error), report func(interp.Got)) error {
 	if len(wanted) == 0 {
-		return nil, c.misuse()
+		return c.misuse()
 	}
 	for _, name := range wanted {
-		got, err := interp.Get(ctx, name)
+		got, err := get(ctx, name)
 		if ctx.Err() != nil {
-			return nil, ctx.Err()
+			return ctx.Err()
 		} else if err != nil {
-			return nil, c.failure("ModuleError", fmt.Sprintf("cannot get %s: %v", name, err))
+			return c.failure("ModuleError", fmt.Sprintf("cannot get %s: %v", name, err))
 		}
-		s.out.Notice(describeModule(got))
+		report(got)
 	}
-	return nil, nil
+	return nil
 }
 
 func describeModule(got interp.Got) string {

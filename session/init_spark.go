@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"gospark/engine"
-	"gospark/render"
+	"gospark/engine/cells"
 )
 
 const (
@@ -65,16 +65,7 @@ func (s *Session) initSpark(ctx context.Context, c call) (Bundle, error) {
 	if err := s.applyLaunch(c, l); err != nil {
 		return nil, err
 	}
-	return nil, s.interp.Guard(ctx, func() {
-		s.spark.Stop()
-		if remote := s.spark.Conf().Get("spark.remote", ""); remote != "" {
-			s.out.Text("Spark runs on the cluster that spark.remote names.\n")
-			return
-		}
-		executors := s.spark.Executors()
-		s.out.Text(fmt.Sprintf("Spark has started afresh: %s with %s each.\n",
-			render.Counted(int64(len(executors)), "executor"), render.Counted(int64(executors[0].Cores), "core")))
-	})
+	return nil, s.interp.Guard(ctx, func() { s.out.Text(cells.Restart(s.spark)) })
 }
 
 func (s *Session) applyLaunch(c call, l launch) error {
@@ -82,15 +73,11 @@ func (s *Session) applyLaunch(c call, l launch) error {
 	undo := conf.Save()
 	for _, setting := range l.settings {
 		err := engine.Try(func() {
-			if setting.key != driverMemoryKey {
-				conf.Set(setting.key, setting.value)
-				return
+			if set := func() { conf.Set(setting.key, setting.value) }; setting.key == driverMemoryKey {
+				s.out.withoutNotices(set)
+			} else {
+				set()
 			}
-			// On one machine, the driver's memory is all that Spark's queries and cache have.
-			if !slices.ContainsFunc(l.settings, func(other launchSetting) bool { return other.key == offHeapKey }) {
-				conf.Set(offHeapKey, setting.value)
-			}
-			s.out.withoutNotices(func() { conf.Set(setting.key, setting.value) })
 		})
 		if err != nil {
 			undo()
@@ -120,6 +107,13 @@ func readLaunch(c call) (l launch, err error) {
 			return l, c.failureAt(start, usageError, err.Error())
 		}
 		tokens = nil
+	}
+	// On one machine, the driver's memory is all that Spark's queries and cache have.
+	find := func(key string) int {
+		return slices.IndexFunc(l.settings, func(setting launchSetting) bool { return setting.key == key })
+	}
+	if at := find(driverMemoryKey); at >= 0 && find(offHeapKey) < 0 {
+		l.settings = slices.Insert(l.settings, at, launchSetting{offHeapKey, l.settings[at].value, l.settings[at].line})
 	}
 	return l, nil
 }

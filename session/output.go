@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"gospark/engine/cells"
 	"gospark/engine/host"
 	"gospark/interp"
 	"gospark/render"
@@ -52,6 +53,11 @@ type output struct {
 
 // ResolveClosure implements host.ClosureResolver.
 func (o *output) ResolveClosure(fn any) host.Closure { return o.resolver.Load().ResolveClosure(fn) }
+
+// BuildWorker implements host.WorkerBuilder.
+func (o *output) BuildWorker(ctx context.Context, funcs []any, goos, goarch string) (host.Worker, error) {
+	return o.resolver.Load().BuildWorker(ctx, funcs, goos, goarch)
+}
 
 // emit sends an event after everything that was written before it.
 func (o *output) emit(event func(Frontend)) {
@@ -118,7 +124,7 @@ func (o *output) Screen() render.Screen {
 	return o.front.Screen()
 }
 
-func (o *output) Present(value any) Bundle { return bundleOf([]any{value}) }
+func (o *output) Present(value any) Bundle { return cells.BundleOf([]any{value}) }
 
 func (o *output) Context() context.Context {
 	o.mu.Lock()

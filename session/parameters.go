@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"go/scanner"
 	"go/token"
-	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"gospark/engine/cells"
 	"gospark/interp"
 )
 
@@ -35,12 +35,8 @@ func (s *Script) dropInjectedCells() {
 // of the tagged cell, which has run. A value is data of its variable's type,
 // never code.
 func (s *Session) parameterCell(tagged *ScriptCell, parameters []string) (*ScriptCell, error) {
-	mentioned := identifiers(tagged.Source)
-	variables := slices.DeleteFunc(s.interp.Variables(), func(v interp.Variable) bool { return !mentioned[v.Name] })
-	var names, lines []string
-	for _, v := range variables {
-		names = append(names, v.Name)
-	}
+	variables, names := s.variablesAmong(identifiers(tagged.Source))
+	var lines []string
 	for _, parameter := range parameters {
 		name, text, _ := strings.Cut(parameter, "=")
 		i := slices.Index(names, name)
@@ -54,6 +50,15 @@ func (s *Session) parameterCell(tagged *ScriptCell, parameters []string) (*Scrip
 		lines = append(lines, name+" = "+literal)
 	}
 	return &ScriptCell{Cell: Cell{Name: "--param", Source: strings.Join(lines, "\n")}, tags: []string{injectedTag}}, nil
+}
+
+func (s *Session) variablesAmong(mentioned map[string]bool) (variables []interp.Variable, names []string) {
+	for _, v := range s.interp.Variables() {
+		if mentioned[v.Name] {
+			variables, names = append(variables, v), append(names, v.Name)
+		}
+	}
+	return variables, names
 }
 
 func identifiers(source string) map[string]bool {
@@ -71,31 +76,12 @@ func identifiers(source string) map[string]bool {
 }
 
 func literalOf(text string, t reflect.Type) (string, error) {
-	var value any
-	var err error
-	switch zero := reflect.Zero(t); {
-	case t.Kind() == reflect.String:
-		return strconv.Quote(text), nil
-	case t == reflect.TypeFor[time.Duration]():
-		duration, err := time.ParseDuration(text)
-		return fmt.Sprintf("%d // %s", duration, duration), err
-	case t.Kind() == reflect.Bool:
-		value, err = strconv.ParseBool(text)
-	case zero.CanInt():
-		value, err = strconv.ParseInt(text, 10, t.Bits())
-	case zero.CanUint():
-		value, err = strconv.ParseUint(text, 10, t.Bits())
-	case zero.CanFloat():
-		var number float64
-		if number, err = strconv.ParseFloat(text, t.Bits()); math.IsNaN(number) || err == nil && math.IsInf(number, 0) {
-			err = strconv.ErrRange
-		}
-		value = number
-	default:
-		return "", fmt.Errorf("a parameter is a string, a number, a bool or a time.Duration")
-	}
-	if detail, ok := err.(interface{ Unwrap() error }); ok {
-		err = detail.Unwrap()
+	value, err := cells.ParseParameter(text, t)
+	switch value := value.(type) {
+	case string:
+		return strconv.Quote(value), err
+	case time.Duration:
+		return fmt.Sprintf("%d // %s", value, value), err
 	}
 	return fmt.Sprint(value), err
 }

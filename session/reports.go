@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"gospark/engine"
+	"gospark/engine/cells"
 	"gospark/render"
 )
 
@@ -26,7 +27,7 @@ func (s *Session) listVariables(ctx context.Context, _ call) (Bundle, error) {
 	var rows [][]any
 	err := s.interp.Guard(ctx, func() {
 		for _, v := range s.interp.Variables() {
-			rows = append(rows, []any{v.Name, shorten(v.Type, summaryBytes), shorten(summarize(v.Value.Interface()), summaryBytes)})
+			rows = append(rows, []any{v.Name, cells.Shorten(v.Type, summaryBytes), cells.Shorten(summarize(v.Value.Interface()), summaryBytes)})
 		}
 	})
 	if err != nil {
@@ -43,13 +44,13 @@ func summarize(value any) string {
 	}
 	switch v := reflect.ValueOf(value); v.Kind() {
 	case reflect.String:
-		return strconv.Quote(shorten(v.String(), summaryBytes))
+		return strconv.Quote(cells.Shorten(v.String(), summaryBytes))
 	case reflect.Slice, reflect.Map:
 		if v.Len() > summaryElements {
 			return fmt.Sprintf("%d elements", v.Len())
 		}
 	}
-	return formatValue(reflect.ValueOf(value))
+	return cells.FormatValue(reflect.ValueOf(value))
 }
 
 // listJobs is %jobs.
@@ -62,7 +63,7 @@ func (s *Session) listJobs(_ context.Context, c call) (Bundle, error) {
 	for _, job := range jobs[max(len(jobs)-shownJobs, 0):] {
 		rows = append(rows, []any{job.ID, "", fmt.Sprintf("%s (%s)", job.Action, job.Status), job.Duration})
 		for _, stage := range job.Stages {
-			name := shorten(stage.Name, summaryBytes)
+			name := cells.Shorten(stage.Name, summaryBytes)
 			if stage.Skipped {
 				name = "(skipped) " + name
 			} else if stage.Retries > 0 {
@@ -124,7 +125,7 @@ func (s *Session) listExecutors(context.Context, call) (Bundle, error) {
 func (s *Session) listStorage(context.Context, call) (Bundle, error) {
 	var rows [][]any
 	for _, c := range s.spark.Storage() {
-		rows = append(rows, []any{cmp.Or(c.Name, "-"), shorten(strings.Join(c.Columns, ", "), summaryBytes), c.Level,
+		rows = append(rows, []any{cmp.Or(c.Name, "-"), cells.Shorten(strings.Join(c.Columns, ", "), summaryBytes), c.Level,
 			fmt.Sprint(c.CachedPartitions, " of ", c.Partitions), c.Rows, size(c.Bytes), size(c.DiskBytes)})
 	}
 	return s.report(rows, layout{keys: 1, ifEmpty: "Nothing is cached.",

@@ -98,12 +98,15 @@ func (s *Script) splitCells(text string) {
 // Expects reports whether the cell is meant to fail in this way, as a lesson's
 // may be: its last line is `// Error: TEXT`, or it is tagged raises-exception.
 func (c *ScriptCell) Expects(failure *Failure) bool {
-	if failure.Name == interrupted {
-		return false
+	text, mayFail := c.expectedText()
+	return mayFail && failure.Name != interrupted && strings.Contains(failure.Message, text)
+}
+
+func (c *ScriptCell) expectedText() (text string, mayFail bool) {
+	if slices.Contains(c.tags, "raises-exception") {
+		return "", true
 	}
-	lastLine := c.Source[strings.LastIndexByte(c.Source, '\n')+1:]
-	text, declared := strings.CutPrefix(lastLine, "// Error: ")
-	return declared && strings.Contains(failure.Message, text) || slices.Contains(c.tags, "raises-exception")
+	return strings.CutPrefix(c.Source[strings.LastIndexByte(c.Source, '\n')+1:], "// Error: ")
 }
 
 // RunOptions are the options of RunScript.
@@ -212,32 +215,37 @@ func (r *scriptRun) one(ctx context.Context, cell *ScriptCell) error {
 
 // runFile is %run.
 func (s *Session) runFile(ctx context.Context, c call) (Bundle, error) {
+	return nil, s.withFile(c, func(script *Script) error { return (&scriptRun{session: s, script: script}).all(ctx) })
+}
+
+// withFile hands use the script that a call of %run names.
+func (s *Session) withFile(c call, use func(*Script) error) error {
 	path, args, quoted := strings.Cut(strings.TrimPrefix(c.argument, `"`), `"`)
 	if _, err := os.Stat(path); !quoted && err != nil {
 		path, args, _ = strings.Cut(c.argument, " ")
 	}
 	if path == "" {
-		return nil, c.misuse()
+		return c.misuse()
 	}
 	path = s.expand(path)
 	script, err := ReadScript(path)
 	if err != nil {
-		return nil, c.failure(usageError, err.Error())
+		return c.failure(usageError, err.Error())
 	}
 	for _, argument := range strings.Fields(args) {
 		script.Args = append(script.Args, s.expand(argument))
 	}
 	if len(script.Args) > 0 && !script.IsProgram() {
-		return nil, c.failure(usageError, "only a .go program takes arguments")
+		return c.failure(usageError, "only a .go program takes arguments")
 	}
 	file, err := os.Stat(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if slices.ContainsFunc(s.running, func(other os.FileInfo) bool { return os.SameFile(file, other) }) {
-		return nil, c.failure(usageError, path+" would run itself without end")
+		return c.failure(usageError, path+" would run itself without end")
 	}
 	s.running = append(s.running, file)
 	defer func() { s.running = s.running[:len(s.running)-1] }()
-	return nil, (&scriptRun{session: s, script: script}).all(ctx)
+	return use(script)
 }

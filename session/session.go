@@ -143,18 +143,9 @@ func (s *Session) during(ctx context.Context, front Frontend, work func(context.
 
 // runCell runs a cell's parts in turn, once it knows all of its magics.
 func (s *Session) runCell(ctx context.Context, cell Cell) (result Bundle, err error) {
-	source := strings.TrimPrefix(cell.Source, "\uFEFF")
-	if name, asks := strings.CutSuffix(strings.TrimSpace(source), "?"); asks && !strings.ContainsAny(name, " \n!/") {
-		source = "%help " + name
-	}
-	parts := NewDraft(source).parts
-	calls := make([]call, 0, len(parts))
-	for _, p := range slices.DeleteFunc(parts, (*part).blank) {
-		c, err := newCall(cell, p)
-		if err != nil {
-			return nil, err
-		}
-		calls = append(calls, c)
+	calls, err := callsOf(cell)
+	if err != nil {
+		return nil, err
 	}
 	for _, c := range calls {
 		if result != nil {
@@ -170,6 +161,23 @@ func (s *Session) runCell(ctx context.Context, cell Cell) (result Bundle, err er
 		}
 	}
 	return result, nil
+}
+
+func callsOf(cell Cell) ([]call, error) {
+	source := strings.TrimPrefix(cell.Source, "\uFEFF")
+	if name, asks := strings.CutSuffix(strings.TrimSpace(source), "?"); asks && !strings.ContainsAny(name, " \n!/") {
+		source = "%help " + name
+	}
+	parts := NewDraft(source).parts
+	calls := make([]call, 0, len(parts))
+	for _, p := range slices.DeleteFunc(parts, (*part).blank) {
+		c, err := newCall(cell, p)
+		if err != nil {
+			return nil, err
+		}
+		calls = append(calls, c)
+	}
+	return calls, nil
 }
 
 func (s *Session) runGo(ctx context.Context, c call) (Bundle, error) {

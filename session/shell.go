@@ -2,13 +2,12 @@ package session
 
 import (
 	"context"
-	"fmt"
 	"go/parser"
 	"os"
-	"os/exec"
-	"reflect"
 	"strings"
 	"syscall"
+
+	"gospark/engine/cells"
 )
 
 // runShell runs `!command`. It fails with the command, so that a script stops.
@@ -21,12 +20,7 @@ func (s *Session) runShell(ctx context.Context, c call) (Bundle, error) {
 	if command == "" {
 		return nil, c.misuse()
 	}
-	shell := exec.CommandContext(ctx, "/bin/sh", "-c", command)
-	shell.Env = os.Environ()
-	for name, value := range s.mentioned(command) {
-		shell.Env = append(shell.Env, name+"="+value)
-	}
-	shell.Stdout, shell.Stderr = os.Stdout, os.Stderr
+	shell := cells.Command(ctx, command, s.mentioned(command))
 	// An interrupt must reach every process of a pipeline.
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	shell.Cancel = func() error { return syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) }
@@ -37,28 +31,24 @@ func (s *Session) runShell(ctx context.Context, c call) (Bundle, error) {
 	return nil, c.failure("ShellError", "the command failed: "+err.Error())
 }
 
-// mentioned gives the cells' strings and numbers that text names as $name, unless the environment has
-// that name. A shell gets them as variables, so that it never reads a value as code.
-func (s *Session) mentioned(text string) map[string]string {
-	names, values := map[string]bool{}, map[string]string{}
+// dollarNames gives the names that text has as $name.
+func dollarNames(text string) map[string]bool {
+	names := map[string]bool{}
 	os.Expand(text, func(name string) string { names[name] = true; return "" })
-	if len(names) == 0 {
+	return names
+}
+
+// mentioned gives what the cells' variables that text names as $name are to a shell.
+func (s *Session) mentioned(text string) map[string]string {
+	if !strings.Contains(text, "$") {
 		return nil
 	}
-	for _, v := range s.interp.Variables() {
-		if _, taken := os.LookupEnv(v.Name); taken || !names[v.Name] {
-			continue
-		}
-		switch value := v.Value; {
-		case value.Kind() == reflect.String:
-			values[v.Name] = value.String()
-		case value.CanInt():
-			values[v.Name] = fmt.Sprint(value.Int())
-		case value.CanFloat():
-			values[v.Name] = fmt.Sprint(value.Float())
-		}
+	variables, _ := s.variablesAmong(dollarNames(text))
+	addresses := map[string]any{}
+	for _, v := range variables {
+		addresses[v.Name] = v.Value.Addr().Interface()
 	}
-	return values
+	return cells.Environment(addresses)
 }
 
 // expand puts mentioned variables in place of their names.

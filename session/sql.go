@@ -4,29 +4,32 @@ import (
 	"context"
 	"errors"
 	"go/token"
-	"math"
-	"slices"
 	"strings"
-	"unicode"
 
 	"gospark/engine"
+	"gospark/engine/cells"
 	"gospark/interp"
 )
 
-// wholeResultRows bounds a table that is shown whole, since it is built in memory.
-const wholeResultRows = 10_000
+// sqlOf returns the SQL of a call of %%sql.
+func sqlOf(c call) (script Cell, statements []engine.SQLStatement, err error) {
+	if c.argument != "" && !token.IsIdentifier(c.argument) {
+		return script, nil, c.failure(usageError, "usage: "+c.magic.usage()+", with the SQL on the lines below")
+	}
+	script = Cell{Name: c.Name, Source: strings.Join(c.lines[1:], "\n"), FirstLine: c.FirstLine + 1}
+	if statements = engine.SplitSQL(script.Source); len(statements) == 0 {
+		return script, nil, c.failure(usageError, "there is no SQL on the lines below %%sql")
+	}
+	return script, statements, nil
+}
 
 // runSQLCell is %%sql.
 func (s *Session) runSQLCell(ctx context.Context, c call) (result Bundle, err error) {
+	script, statements, err := sqlOf(c)
+	if err != nil {
+		return nil, err
+	}
 	name := c.argument
-	if name != "" && !token.IsIdentifier(name) {
-		return nil, c.failure(usageError, "usage: "+c.magic.usage()+", with the SQL on the lines below")
-	}
-	script := Cell{Name: c.Name, Source: strings.Join(c.lines[1:], "\n"), FirstLine: c.FirstLine + 1}
-	statements := engine.SplitSQL(script.Source)
-	if len(statements) == 0 {
-		return nil, c.failure(usageError, "there is no SQL on the lines below %%sql")
-	}
 	for i, statement := range statements {
 		if result != nil {
 			s.out.Display(result)
@@ -36,7 +39,7 @@ func (s *Session) runSQLCell(ctx context.Context, c call) (result Bundle, err er
 		var shown Bundle
 		err := s.runStatement(ctx, script, statement, func(rows engine.DataFrame) {
 			if df = rows; !keep && len(df.Columns()) > 0 {
-				shown = sqlResult(statement, df)
+				shown = cells.SQLResult(statement, df)
 			}
 		})
 		if err != nil {
@@ -49,31 +52,11 @@ func (s *Session) runSQLCell(ctx context.Context, c call) (result Bundle, err er
 	return result, nil
 }
 
-// sqlResult shows a query's first rows, and all that a statement such as DESCRIBE says.
-func sqlResult(statement engine.SQLStatement, df engine.DataFrame) Bundle {
-	if slices.Contains([]string{"explain", "set", "show", "describe", "desc"}, keywordOf(statement)) {
-		return plain(wholeResult(statement, df))
-	}
-	return df.MIMEBundle()
-}
-
-func wholeResult(statement engine.SQLStatement, df engine.DataFrame) string {
-	if keywordOf(statement) == "explain" {
-		return df.Collect()[0].GetString(0)
-	}
-	return df.ShowString(wholeResultRows, math.MaxInt32)
-}
-
-func keywordOf(statement engine.SQLStatement) string {
-	rest := strings.TrimLeftFunc(statement.Text, unicode.IsLetter)
-	return strings.ToLower(strings.TrimSuffix(statement.Text, rest))
-}
-
 func (s *Session) runSQLFile(ctx context.Context, script Cell) error {
 	for _, statement := range engine.SplitSQL(script.Source) {
 		err := s.runStatement(ctx, script, statement, func(df engine.DataFrame) {
 			if len(df.Columns()) > 0 {
-				s.out.Text(wholeResult(statement, df) + "\n")
+				s.out.Text(cells.WholeResult(statement, df) + "\n")
 			}
 		})
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -72,4 +73,59 @@ func TestGet(t *testing.T) {
 func TestNativeTier(t *testing.T) {
 	needPlugins(t)
 	replay(t, unpack(t, "testdata/toolchain/native.txtar"))
+}
+
+// stdoutOnly keeps what a program would write to standard output.
+type stdoutOnly struct{ screen }
+
+func (s *stdoutOnly) Write(stream Stream, text string) {
+	if stream == Stdout {
+		s.screen.Write(stream, text)
+	}
+}
+
+func command(t *testing.T, dir string, words ...string) string {
+	t.Helper()
+	var complaints strings.Builder
+	process := exec.Command(words[0], words[1:]...)
+	process.Dir, process.Stderr = dir, &complaints
+	output, err := process.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", words, err, &complaints)
+	}
+	return string(output)
+}
+
+func TestExportedProgramPrintsWhatTheScriptDoes(t *testing.T) {
+	needPlugins(t)
+	unpack(t, "testdata/toolchain/export.txtar")
+	script, err := ReadScript("report.gos")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Run("export", func(t *testing.T) {
+		s, notes := newSession(t), new(screen)
+		if failure := s.Export(t.Context(), script, "job", notes); failure != nil {
+			t.Fatal(failure.Text(false))
+		}
+		if want := "leaves out what only reports: the times of %time, %vars"; !strings.Contains(notes.text.String(), want) {
+			t.Errorf("the notes are %q, want %q", &notes.text, want)
+		}
+		if failure := s.Export(t.Context(), script, "job", notes); failure == nil || !strings.Contains(failure.Message, "is not empty") {
+			t.Errorf("a second export gave %v", failure)
+		}
+	})
+	ran := new(stdoutOnly)
+	if failure := newSession(t).RunScript(t.Context(), script, RunOptions{Parameters: []string{"country=DE", "patience=2s"}}, ran); failure != nil {
+		t.Fatal(failure.Text(false))
+	}
+	want := regexp.MustCompile(`(?s)Wall time.*?\n(Spark has)`).ReplaceAllString(ran.text.String(), "$1")
+
+	command(t, "job", "go", "list", "-mod=readonly", "-deps", ".")
+	// In a workspace, the copy of the engine is compiled already.
+	command(t, "job", "go", "work", "init", ".", "third_party/gospark")
+	command(t, "job", "go", "build", "-ldflags=-s -w")
+	if got := command(t, ".", "job/job", "--param", "country=DE", "--param", "patience=2s"); got != want {
+		t.Errorf("the program printed\n%s\nwant\n%s", got, want)
+	}
 }

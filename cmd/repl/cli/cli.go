@@ -49,7 +49,7 @@ func Main(args []string) int {
 }
 
 func (o *options) run() error {
-	interactive := o.command != "run" && o.code == nil && term.IsTerminal(int(os.Stdin.Fd()))
+	interactive := o.command != "run" && o.command != "export" && o.code == nil && term.IsTerminal(int(os.Stdin.Fd()))
 	endings := []os.Signal{syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
 		endings = append(endings, syscall.SIGHUP)
@@ -64,6 +64,8 @@ func (o *options) run() error {
 	switch {
 	case o.command == "learn":
 		return o.learn(ctx, interactive)
+	case o.command == "export":
+		return o.export(ctx)
 	case interactive:
 		return o.interact(ctx)
 	case o.command == "run":

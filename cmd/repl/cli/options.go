@@ -16,6 +16,7 @@ const usage = `Usage:
   gospark attach [FILE]     Open the REPL on a running kernel's session, given its connection file
                             or as the only one; with -e, run one cell there
   gospark learn [LESSON]    List the lessons, or go through one with its exercises
+  gospark export FILE DIR   Write a .gos cell script or an .ipynb notebook as a Go module that builds
 
 Options:
   --conf KEY=VALUE          Set a Spark setting (repeatable)
@@ -102,7 +103,12 @@ func (o *options) validate() error {
 			return errors.New("learn takes one lesson")
 		}
 	case "export":
-		return fmt.Errorf("the command %s is not supported", o.command)
+		if len(o.operands) != 2 || o.code != nil {
+			return errors.New("export takes a notebook and a folder")
+		}
+		if o.conf != nil || o.params != nil {
+			return errors.New("give --conf and --param to the exported program, not to export")
+		}
 	default:
 		if filepath.Ext(o.command) != "" {
 			return fmt.Errorf("there is no command %[1]s; did you mean `gospark run %[1]s`?", o.command)

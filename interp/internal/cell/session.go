@@ -44,10 +44,15 @@ func (s *Session) Bind(object types.Object) {
 	}
 }
 
+// Variable returns the variable that cells know by a name, or nil.
+func (s *Session) Variable(name string) *types.Var {
+	variable, _ := s.names[name].(*types.Var)
+	return variable
+}
+
 // Shared returns the earlier variable that v is the same as, or nil.
 func (s *Session) Shared(v *types.Var) *types.Var {
-	bound, _ := s.names[v.Name()].(*types.Var)
-	for _, earlier := range []*types.Var{bound, s.variables[v.Name()]} {
+	for _, earlier := range []*types.Var{s.Variable(v.Name()), s.variables[v.Name()]} {
 		if earlier != nil && earlier.Pkg() == s.Package && types.Identical(earlier.Type(), v.Type()) {
 			return earlier
 		}

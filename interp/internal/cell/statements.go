@@ -154,13 +154,24 @@ func (u *Unit) Body() Body {
 			statements = append(statements, &ast.ExprStmt{X: gotypes.Call(u.Info, body.Reached, statement.Pos(), count)})
 		}
 	}
-	if last := lastExpression(u.syntax.body().Body.List); last != nil && !u.Info.Types[last].IsVoid() {
+	if last, endsInError, isPrint := u.Shown(); last != nil {
 		statements[len(statements)-1] = &ast.ExprStmt{X: gotypes.Call(u.Info, body.Show, last.Pos(), last)}
-		body.EndsInError, body.IsPrint = endsInError(u.Info.TypeOf(last)), u.isPrint(last)
+		body.EndsInError, body.IsPrint = endsInError, isPrint
 	}
 	u.statements.Body.List = statements
 	body.Source = gotypes.Attach(types.NewFunc(u.syntax.Start, u.Package, BodyName, nil), u.statements, u.Info)
 	return body
+}
+
+// Syntax returns what the unit was checked from, and its statements.
+func (u *Unit) Syntax() (*Syntax, *ast.BlockStmt) { return u.syntax, u.syntax.body().Body }
+
+// Shown returns the last expression if it has values, with what Body says of those.
+func (u *Unit) Shown() (last ast.Expr, isError, isPrint bool) {
+	if last = lastExpression(u.syntax.body().Body.List); last == nil || u.Info.Types[last].IsVoid() {
+		return nil, false, false
+	}
+	return last, endsInError(u.Info.TypeOf(last)), u.isPrint(last)
 }
 
 // zeroUninitialized makes `var x T` store a zero, since x may be an earlier variable.

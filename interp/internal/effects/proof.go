@@ -66,22 +66,32 @@ func Prove(linker *link.Linker, f link.Func, t reflect.Type) Verdict {
 		isPure := isPureFunc(f.Symbol, t)
 		return Verdict{Concurrent: isPure, Isolated: isPure}
 	}
+	p := newProof(linker, f)
+	for p.changed = true; p.changed && !p.unsafe; {
+		p.pass(f)
+	}
+	return Verdict{Concurrent: !p.unsafe, Isolated: !p.unsafe && !p.readsOutside}
+}
+
+func newProof(linker *link.Linker, f link.Func) *proof {
 	p := &proof{linker: linker, refers: map[ssa.Value]objects{}, results: map[*ssa.Function]objects{}, sites: map[ssa.Value]*object{}}
 	p.captured, p.given, p.iterator = selfContained(), selfContained(), &object{}
 	p.outside = walker{foundFunc: p.foundFunc, foundBoxed: p.foundBoxed}
 	p.bindCaptures(f)
-	for p.changed = true; p.changed && !p.unsafe; {
-		p.changed = false
-		p.callFromEngine(objects{{fn: &f}: true}, signatureOf(f.Code.SSA()))
-		for i := 0; i < len(p.reached) && !p.unsafe; i++ {
-			for _, block := range p.reached[i].SSA().Blocks {
-				for _, instruction := range block.Instrs {
-					site{p, p.reached[i]}.instruction(instruction)
-				}
+	return p
+}
+
+// pass goes once through all the code that has been reached.
+func (p *proof) pass(f link.Func) {
+	p.changed = false
+	p.callFromEngine(objects{{fn: &f}: true}, signatureOf(f.Code.SSA()))
+	for i := 0; i < len(p.reached); i++ {
+		for _, block := range p.reached[i].SSA().Blocks {
+			for _, instruction := range block.Instrs {
+				site{p, p.reached[i]}.instruction(instruction)
 			}
 		}
 	}
-	return Verdict{Concurrent: !p.unsafe, Isolated: !p.unsafe && !p.readsOutside}
 }
 
 // signatureOf has any receiver among the parameters.

@@ -91,6 +91,14 @@ func SetMethods(named *types.Named, methods []*types.Func) {
 	*(*[]*types.Func)(field.Addr().UnsafePointer()) = methods
 }
 
+// DefinedAs returns the type on the right of a type's declaration, which may have a name that Underlying drops.
+func DefinedAs(named *types.Named) types.Type {
+	if right := *(*types.Type)(reflect.ValueOf(named).Elem().FieldByName("fromRHS").Addr().UnsafePointer()); right != nil {
+		return right
+	}
+	return named.Underlying()
+}
+
 // Refresh makes an instance of a generic type forget the methods it has cached.
 func Refresh(instance *types.Named) {
 	if instance.TypeArgs().Len() > 0 {

@@ -36,6 +36,7 @@ func (l *Linker) build(source gotypes.Source, arguments []types.Type) *ssa.Funct
 // Initializer returns a function that sets a program's package-level variables.
 func (l *Linker) Initializer(pkg *types.Package, info *types.Info) *vm.Function {
 	u := l.newUnit(nil)
+	u.info = info
 	return l.machine.Interpreted(l.signatureOf(new(types.Signature)), u.lowering(func() *ssa.Function {
 		mentioned := new(ast.CompositeLit)
 		for _, initializer := range info.InitOrder {

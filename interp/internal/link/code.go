@@ -39,6 +39,9 @@ func (c *Code) Load() (body *vm.Body, err error) {
 // SSA returns the function's body, with generics instantiated. It is the same each time, and so identifies the version.
 func (c *Code) SSA() *ssa.Function { return c.build() }
 
+// Info returns what the checker recorded of the function's source. SSA must have been called.
+func (c *Code) Info() *types.Info { return c.unit.info }
+
 // ID names the version within its session. A function that is declared again gets another.
 func (c *Code) ID() string { return fmt.Sprint(c.unit.serial, " ", c.SSA()) }
 

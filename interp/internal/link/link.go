@@ -97,6 +97,17 @@ func (l *Linker) DefineVariable(v, shared *types.Var) {
 	}
 }
 
+// SourceOf returns the latest declaration of a function. That of a library's has only the object.
+func (l *Linker) SourceOf(fn *types.Func) gotypes.Source {
+	if d := l.definitions[fn]; d != nil {
+		return d.source
+	}
+	return gotypes.Source{Object: fn}
+}
+
+// AddressOf returns that of a defined variable, or nil.
+func (l *Linker) AddressOf(v *types.Var) unsafe.Pointer { return l.variables[v] }
+
 // Variable returns a defined variable, with its real type.
 func (l *Linker) Variable(v *types.Var) reflect.Value {
 	return reflect.NewAt(l.Types.Real(v.Type()).Current(), l.variables[v]).Elem()
@@ -237,7 +248,7 @@ func (l *Linker) loader(d *definition, arguments []types.Type, hooks map[*types.
 		if source.Decl == nil {
 			source = l.librarySource(d)
 		}
-		if len(arguments) == 0 { // A generic function's syntax serves all its instances.
+		if u.info = source.Info; len(arguments) == 0 { // A generic function's syntax serves all its instances.
 			u.extractLiterals(source.Decl, source.Info)
 		}
 		return l.build(source, arguments)

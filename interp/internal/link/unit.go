@@ -18,6 +18,8 @@ type unit struct {
 	natives map[*types.Func]vm.Op
 	// literals describes those of natives that build literals.
 	literals map[types.Object]*Literal
+	// info is that of the function's source, once it is built.
+	info *types.Info
 	// serial is the unit's own among the linker's.
 	serial int
 }

@@ -2,6 +2,7 @@ package modules
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -162,6 +163,18 @@ func WriteProject(dir, path string) error {
 		file.SetRequireSeparateIndirect(file.Require)
 		return err
 	})
+}
+
+// Settle brings the go.mod of a project with modules in line with what its packages import.
+func Settle(ctx context.Context, dir string) error {
+	if Fingerprint() == "" {
+		return nil
+	}
+	g, err := toolchain.Find(ctx, true)
+	if err == nil {
+		_, err = g.Run(ctx, dir, nil, "list", "-mod=mod", "-deps", ".")
+	}
+	return err
 }
 
 // CopiesFolder is where WriteProject puts its copies of modules.

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 
+	"gospark/engine/host"
 	"gospark/interp/internal/abi"
 )
 
@@ -51,7 +52,7 @@ func (f *Failure) Error() string {
 	case Exited:
 		return fmt.Sprint("exit status ", f.ExitCode)
 	}
-	if ContainsItself(f.Value) {
+	if host.ContainsItself(f.Value) {
 		return fmt.Sprintf("<%T that contains itself>", f.Value)
 	}
 	return fmt.Sprint(f.Value)
