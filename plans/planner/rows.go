@@ -65,6 +65,8 @@ func (p *planner) filter(node *logical.Filter, needed expr.IDSet) planned {
 		in = p.scan(child, needed, scanFilters(condition))
 	case *logical.Generate:
 		in = p.generate(child, needed)
+	case *logical.Filter:
+		in = p.filter(child, needed)
 	case *logical.Window:
 		in = p.window(child, p.groupLimit(child, node.Condition))
 	default:

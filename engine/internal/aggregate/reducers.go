@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"math"
 	"sync"
 
@@ -149,15 +150,32 @@ func (p *picker) Merge(rows Rows, states []*column.Vector, s *column.Scratch) er
 
 // order says how a group's value stands to a row's in Go.
 func (c *cells) order(group int, v *column.Vector, row int) expr.Order {
-	if c.class == column.Floats {
-		switch first, second := math.IsNaN(c.floats[group]), math.IsNaN(v.FloatAt(row)); {
-		case first && second:
-			return expr.BothAreNaN
-		case first:
-			return expr.FirstIsNaN
-		case second:
-			return expr.SecondIsNaN
-		}
+	switch c.class {
+	case column.Floats:
+		return orderOf(c.floats[group], v.FloatAt(row))
+	case column.Ints:
+		return orderOf(c.ints[group], v.IntAt(row))
+	case column.Strings:
+		return orderOf(c.texts[group].String(), v.StringAt(row))
+	case column.Bools:
+		return orderOf(c.ints[group], flagAt(v, row))
 	}
-	return [...]expr.Order{expr.Above, expr.Level, expr.Below}[1+max(min(c.compare(v, row, group), 1), -1)]
+	return orderOf(0, c.compare(v, row, group))
+}
+
+func orderOf[T cmp.Ordered](a, b T) expr.Order {
+	isNaN := func(x T) bool { return x != x } //nolint:staticcheck // It is the one test for any type.
+	switch {
+	case a < b:
+		return expr.Below
+	case a > b:
+		return expr.Above
+	case a == b:
+		return expr.Level
+	case !isNaN(b):
+		return expr.FirstIsNaN
+	case !isNaN(a):
+		return expr.SecondIsNaN
+	}
+	return expr.BothAreNaN
 }

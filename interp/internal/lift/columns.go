@@ -58,7 +58,9 @@ func (l *lifter) column(v value, t types.Type) expr.Expr {
 	case *types.Basic:
 		return l.basicColumn(v, kindOf(t), held)
 	case *types.Pointer:
-		return l.sized(when(l.isNil(v), expr.NewLiteral(nil, held), l.column(l.load(v, underlying.Elem()), underlying.Elem())))
+		return l.eachScalar(v, func(v value) expr.Expr {
+			return l.sized(when(l.isNil(v), expr.NewLiteral(nil, held), l.column(l.load(v, underlying.Elem()), underlying.Elem())))
+		})
 	case *types.Struct:
 		if held.Kind() == sql.Struct {
 			return l.encoding.Struct(l.real(t), func(i int) expr.Expr { return l.column(l.part(v, i), underlying.Field(i).Type()) })
@@ -68,13 +70,14 @@ func (l *lifter) column(v value, t types.Type) expr.Expr {
 }
 
 func (l *lifter) basicColumn(v value, k kind, held sql.DataType) expr.Expr {
-	if in, ok := v.(*input); ok {
-		return l.decode(in)
-	}
-	switch {
-	case k.isUint64():
-		return l.call(expr.GoUnsignedDecimal, held, l.scalar(v))
-	case k.column != held:
+	if k.isUint64() { // A value that is only passed on need not leave its column's type.
+		return l.eachScalar(v, func(v value) expr.Expr {
+			if in, ok := v.(*input); ok {
+				return l.decode(in)
+			}
+			return l.call(expr.GoUnsignedDecimal, held, l.scalar(v))
+		})
+	} else if k.column != held {
 		panic(refuse("it makes a value of the type %s", held.SimpleString()))
 	}
 	return l.scalar(v)

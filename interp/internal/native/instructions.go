@@ -119,17 +119,11 @@ func (f *function) unary(v *ssa.UnOp) {
 }
 
 func (f *function) convert(v *ssa.Convert) {
-	from, to, x := reflect.Zero(f.shadow(v.X)), reflect.Zero(f.shadow(v)), f.operand(v.X)
-	switch {
-	case (from.Type() == pointerType || to.Type() == pointerType) && !f.isLibrary():
+	from, to := f.shadow(v.X), f.shadow(v)
+	if (from == pointerType || to == pointerType) && !f.isLibrary() {
 		f.refuse("uses package unsafe")
-	// Go leaves the result open when a float does not fit. These are the interpreter's.
-	case from.CanFloat() && to.CanInt():
-		x = "int64(float64(" + x + "))"
-	case from.CanFloat() && to.CanUint():
-		x = "uint64(float64(" + x + "))"
 	}
-	f.set(v, "(%s)(%s)", f.spell(to.Type()), x)
+	f.set(v, "(%s)(%s)", f.spell(to), f.operand(v.X))
 }
 
 func (f *function) changeType(v, x ssa.Value) {
