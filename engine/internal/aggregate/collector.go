@@ -1,8 +1,6 @@
 package aggregate
 
 import (
-	"context"
-
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/keys"
 	"gospark/engine/internal/memory"
@@ -78,7 +76,7 @@ func (c *collector) arrange() (err error) {
 	}
 	c.starts = column.GroupStarts(c.arena, c.groups, column.Raw[int32](groups))[1:]
 	by := append([]*column.Vector{groups}, c.columns[len(c.columns)-len(c.order):]...)
-	c.rows, err = append(sorting.Order{{}}, c.order...).Sort(context.Background(), c.arena, by)
+	c.rows, err = append(sorting.Order{{}}, c.order...).Sort(c.arena.Pool().Context(), c.arena, by)
 	return err
 }
 

@@ -18,6 +18,8 @@ type cached struct {
 	plan        logical.Plan
 	name, level string
 	cache       *exec.Cache
+	// inputs are the caches that it is filled from.
+	inputs []*cached
 }
 
 func (c *cluster) allCaches() []*cached {
@@ -38,8 +40,8 @@ func (c *cluster) findCache(plan logical.Plan) *cached {
 }
 
 // Persist implements backend.Backend.
-func (s *Session) Persist(_ context.Context, frame *logical.Frame, level string) error {
-	return s.cache(frame.Analyzed, "", level)
+func (s *Session) Persist(ctx context.Context, frame *logical.Frame, level string) error {
+	return s.cache(ctx, frame.Analyzed, "", level)
 }
 
 // Unpersist implements backend.Backend.
@@ -56,28 +58,31 @@ func (s *Session) StorageLevel(_ context.Context, frame *logical.Frame) (string,
 	return "", nil
 }
 
-func (s *Session) cache(plan logical.Plan, name, level string) error {
+func (s *Session) cache(ctx context.Context, plan logical.Plan, name, level string) error {
 	if plan = s.withCurrentFiles(plan); s.findCache(plan) != nil {
 		return nil
 	}
-	query, optimized, err := s.prepare("cache", plan, nil)
+	query, optimized, err := s.prepare(ctx, "cache", plan, nil)
 	if err != nil {
 		return err
 	}
 	estimator := estimate.New()
 	size := logical.Statistics{Rows: estimator.Rows(optimized), Bytes: estimator.Bytes(optimized)}
+	entry := &cached{plan: plan, name: name, level: level, inputs: s.cachesOf(plan)}
+	entry.cache = exec.NewCache(exec.CacheConfig{
+		Plan: query.Plan, Settings: query.Settings, Estimate: size, OnDisk: strings.HasPrefix(level, backend.DiskOnly), Stale: s.staleness(entry),
+	})
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if matchCache(s.caches, plan) == nil {
-		cache := exec.NewCache(query.Plan, query.Settings, size, strings.HasPrefix(level, backend.DiskOnly))
-		s.caches = append(s.caches, &cached{plan: plan, name: name, level: level, cache: cache})
+		s.caches = append(s.caches, entry)
 	}
 	return nil
 }
 
 // fill runs a cached plan, for no rows.
 func (s *Session) fill(ctx context.Context, plan logical.Plan) error {
-	query, _, err := s.prepare("cache", &logical.Project{Child: plan}, nil)
+	query, _, err := s.prepare(ctx, "cache", &logical.Project{Child: plan}, nil)
 	if err != nil {
 		return err
 	}
@@ -107,6 +112,19 @@ func (c *cluster) dropCaches(test func(*cached) bool) (dropped []*cached) {
 
 // useCaches puts a scan of its cache in place of each largest part of a plan that has one.
 func (c *cluster) useCaches(plan logical.Plan) logical.Plan {
+	return c.replaceCached(plan, func(match *cached, node logical.Plan) logical.Plan { return scanCache(match.cache, node.Output()) })
+}
+
+// cachesOf lists the caches that useCaches would scan.
+func (c *cluster) cachesOf(plan logical.Plan) (used []*cached) {
+	c.replaceCached(plan, func(match *cached, node logical.Plan) logical.Plan {
+		used = append(used, match)
+		return node
+	})
+	return used
+}
+
+func (c *cluster) replaceCached(plan logical.Plan, with func(match *cached, node logical.Plan) logical.Plan) logical.Plan {
 	caches := c.allCaches()
 	if len(caches) == 0 {
 		return plan
@@ -118,7 +136,7 @@ func (c *cluster) useCaches(plan logical.Plan) logical.Plan {
 			// What is below gives the same rows, and a hint must stay above its scan.
 		default:
 			if match := matchCache(caches, node); match != nil {
-				return scanCache(match.cache, node.Output())
+				return with(match, node)
 			}
 		}
 		return mapSubqueries(logical.MapChildren(node, replace), replace)

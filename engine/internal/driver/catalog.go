@@ -147,7 +147,7 @@ func (s *Session) cacheTable(ctx context.Context, c *logical.CacheTable) error {
 	if err != nil {
 		return err
 	}
-	if err := s.cache(plan, strings.Join(c.Name, "."), backend.OffHeap); err != nil || c.Lazy {
+	if err := s.cache(ctx, plan, strings.Join(c.Name, "."), backend.OffHeap); err != nil || c.Lazy {
 		return err
 	}
 	return s.fill(ctx, plan)

@@ -25,7 +25,7 @@ func (s *Session) explain(ctx context.Context, frame *logical.Frame, modeName st
 		return "", "", err
 	}
 	e := render.Explanation{Parsed: parsedPlan(frame), Analyzed: frame.Analyzed}
-	query, optimized, err := s.prepare("explain", frame.Analyzed, func(rewrite optimizer.Rewrite) { e.Rewrites = append(e.Rewrites, rewrite) })
+	query, optimized, err := s.prepare(ctx, "explain", frame.Analyzed, func(rewrite optimizer.Rewrite) { e.Rewrites = append(e.Rewrites, rewrite) })
 	if err != nil {
 		return "", "", err
 	}

@@ -27,7 +27,7 @@ func (s *Session) open(ctx context.Context, read *logical.Read) (logical.Plan, e
 
 // Write implements backend.Backend.
 func (s *Session) Write(ctx context.Context, frame *logical.Frame, to backend.Destination) error {
-	query, _, err := s.prepare("save", frame.Analyzed, nil)
+	query, _, err := s.prepare(ctx, "save", frame.Analyzed, nil)
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (s *Session) Refresh(ctx context.Context, path string) error {
 	for _, c := range stale {
 		// If its files no longer open, the cache stays dropped, and the next action on it says what is wrong.
 		if s.listAgain(ctx, c.plan, path) == nil {
-			_ = s.cache(c.plan, c.name, c.level)
+			_ = s.cache(ctx, c.plan, c.name, c.level)
 		}
 	}
 	return nil

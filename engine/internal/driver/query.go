@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"gospark/engine/internal/backend"
@@ -30,12 +31,17 @@ func LocalTable(schema *types.StructType, columns []*column.Vector) logical.Plan
 }
 
 // prepare takes an analyzed plan to the query that runs it. trace may be nil.
-func (s *Session) prepare(action string, analyzed logical.Plan, trace func(optimizer.Rewrite)) (*exec.Query, logical.Plan, error) {
+func (s *Session) prepare(
+	ctx context.Context, action string, analyzed logical.Plan, trace func(optimizer.Rewrite),
+) (*exec.Query, logical.Plan, error) {
 	if err := closure.CheckOutsideTask(); err != nil {
 		return nil, nil, err
 	}
 	query := &exec.Query{Pool: s.executors(), Settings: s.config.Settings().Settings, Action: action, Progress: s.sink.Progress, Now: time.Now()}
 	query.Settings.Parallelism = query.Pool.Parallelism()
+	if err := s.renewCaches(ctx, analyzed); err != nil {
+		return nil, nil, err
+	}
 	given := s.useCaches(s.withCurrentFiles(analyzed))
 	lifted, funcs := s.prepareFuncs(given)
 	if query.Funcs = funcs; trace != nil && lifted != given {
@@ -53,7 +59,7 @@ func (s *Session) prepare(action string, analyzed logical.Plan, trace func(optim
 
 // Collect implements backend.Backend.
 func (s *Session) Collect(ctx context.Context, action string, frame *logical.Frame, emit func(*column.Batch) error) error {
-	query, _, err := s.prepare(action, frame.Analyzed, nil)
+	query, _, err := s.prepare(ctx, action, frame.Analyzed, nil)
 	if err != nil {
 		return err
 	}
@@ -61,5 +67,8 @@ func (s *Session) Collect(ctx context.Context, action string, frame *logical.Fra
 		return query.Iterate(ctx, emit)
 	}
 	query.MaxResultSize = s.config.Settings().MaxResultSize
-	return query.Collect(ctx, emit)
+	if err = query.Collect(ctx, emit); errors.Is(err, exec.ErrStaleCache) && !query.HadEffects {
+		return s.Collect(ctx, action, frame, emit)
+	}
+	return err
 }

@@ -7,22 +7,38 @@ import (
 	"gospark/plans/expr"
 	"gospark/plans/logical"
 	"gospark/plans/physical"
+	"gospark/plans/sqlerr"
 	"gospark/plans/types"
 )
 
 // Cache keeps a plan's rows off-heap, encoded, and on disk as far as memory is short. Each
 // partition is computed by the first task that reads it, and again if its executor is lost.
 type Cache struct {
-	plan     physical.Plan
-	schema   *types.StructType
-	settings conf.Settings
-	estimate logical.Statistics
-	onDisk   bool
+	CacheConfig
+	schema *types.StructType
 
 	mu sync.Mutex
 	// blocks is nil before the first scan and after Unpersist.
 	blocks      *blockSet
 	unpersisted bool
+}
+
+// CacheConfig describes a Cache.
+type CacheConfig struct {
+	// Plan was made under Settings.
+	Plan     physical.Plan
+	Settings conf.Settings
+	Estimate logical.Statistics
+	// OnDisk keeps no rows in memory.
+	OnDisk bool
+	// Stale, which may be nil, reports whether the plan's funcs have changed since it was made.
+	Stale func() bool
+}
+
+// ErrStaleCache ends a job that lost cached rows, and could only replace them with rows of other funcs.
+var ErrStaleCache = &sqlerr.Error{
+	Condition: "SPARK_JOB_CANCELLED",
+	Message:   "Cached rows were lost, and the funcs that made them have changed since. Run the action again: it computes them all anew.",
 }
 
 // blockSet is a block for each partition. It is dropped once neither the cache nor a run holds it.
@@ -53,9 +69,9 @@ type CacheInfo struct {
 	Rows, Bytes, DiskBytes int64
 }
 
-// NewCache returns an empty cache of plan, which was planned under settings. With onDisk, no rows stay in memory.
-func NewCache(plan physical.Plan, settings conf.Settings, estimate logical.Statistics, onDisk bool) *Cache {
-	return &Cache{plan: plan, schema: expr.SchemaOf(plan.Output()), settings: settings, estimate: estimate, onDisk: onDisk}
+// NewCache returns an empty cache.
+func NewCache(config CacheConfig) *Cache {
+	return &Cache{CacheConfig: config, schema: expr.SchemaOf(config.Plan.Output())}
 }
 
 // Schema implements logical.Source.
@@ -67,7 +83,7 @@ func (c *Cache) Describe() logical.SourceDescription {
 }
 
 // CachedPlan implements physical.CachedSource.
-func (c *Cache) CachedPlan() physical.Plan { return c.plan }
+func (c *Cache) CachedPlan() physical.Plan { return c.Plan }
 
 // Info describes the cache.
 func (c *Cache) Info() (info CacheInfo) {
@@ -85,6 +101,13 @@ func (c *Cache) Info() (info CacheInfo) {
 		}
 	}
 	return info
+}
+
+// isNew reports whether no scan has begun, so that there are no rows that others could be mixed with.
+func (c *Cache) isNew() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.blocks == nil && !c.unpersisted
 }
 
 // Full reports whether every partition is there.

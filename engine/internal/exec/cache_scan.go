@@ -23,11 +23,13 @@ type cacheScan struct {
 	set  *blockSet
 	// source is the cached plan. It is opened only once a block is missing.
 	source stream
+	// wasFull says that no task expects to run the source, which may need a stage of another kind.
+	wasFull bool
 }
 
 func (r *run) openCache(p *physical.Scan, c *Cache) (stream, error) {
 	cs := &cacheScan{Cache: c, run: r, scan: p, set: c.hold(r, 0)}
-	if cs.set == nil {
+	if cs.wasFull = cs.set != nil; !cs.wasFull {
 		if err := cs.openSource(); err != nil {
 			return stream{}, err
 		}
@@ -44,11 +46,16 @@ func (cs *cacheScan) openSource() error {
 	if cs.source.read != nil {
 		return nil
 	}
+	if !cs.run.vetted[cs.Cache] && cs.Stale != nil && !cs.isNew() && cs.Stale() {
+		return ErrStaleCache
+	}
+	cs.run.vetted[cs.Cache] = true
 	query := *cs.run.Query
-	query.Plan, query.Settings = cs.plan, cs.settings
+	query.Plan, query.Settings = cs.Plan, cs.Settings
 	inner := query.newRun(cs.run.ctx, cs.run.job, cs.run.report)
+	inner.vetted = cs.run.vetted
 	cs.run.closeLast(inner.close)
-	source, err := inner.open(cs.plan, nil)
+	source, err := inner.open(cs.Plan, nil)
 	if err == nil && cs.set != nil && source.partitions != len(cs.set.blocks) {
 		cs.Unpersist()
 		err = sqlerr.New("SPARK_JOB_CANCELLED", "Cached rows were lost, and their query now gives other partitions. Unpersist them, and run the action again.")
@@ -59,8 +66,28 @@ func (cs *cacheScan) openSource() error {
 	return err
 }
 
+// refill computes the blocks that were lost since the scan was opened.
+func (cs *cacheScan) refill() error {
+	if err := cs.openSource(); err != nil {
+		return err
+	}
+	var lost []int
+	for partition := range cs.set.blocks {
+		if !cs.rowsOf(&cs.set.blocks[partition]).block.Present() {
+			lost = append(lost, partition)
+		}
+	}
+	return cs.run.runTasks(tasks{name: "cache (lost partitions)", bounds: eachAlone(0, len(lost))}, func(t *task, i int) error {
+		rows, err := cs.acquire(t, lost[i], true)
+		if err == nil {
+			rows.block.Release()
+		}
+		return err
+	})
+}
+
 func (cs *cacheScan) read(t *task, partition int, emit emitter) error {
-	rows, err := cs.acquire(t, partition)
+	rows, err := cs.acquire(t, partition, !cs.wasFull)
 	if err != nil {
 		return err
 	}
@@ -96,7 +123,7 @@ func (cs *cacheScan) pinForRun(rows cachedRows) bool {
 }
 
 // acquire returns a partition's rows, computing them if they are not there.
-func (cs *cacheScan) acquire(t *task, partition int) (cachedRows, error) {
+func (cs *cacheScan) acquire(t *task, partition int, mayCompute bool) (cachedRows, error) {
 	block := &cs.set.blocks[partition]
 	block.filling.Lock()
 	defer block.filling.Unlock()
@@ -104,8 +131,8 @@ func (cs *cacheScan) acquire(t *task, partition int) (cachedRows, error) {
 		t.CachedRows += int64(rows.Rows[0])
 		return rows, nil
 	}
-	if cs.source.read == nil {
-		return cachedRows{}, &scheduler.FetchFailed{Recompute: cs.openSource}
+	if !mayCompute {
+		return cachedRows{}, &scheduler.FetchFailed{Recompute: cs.refill}
 	}
 	rows, err := cs.compute(t, partition)
 	if err == nil {
@@ -118,7 +145,7 @@ func (cs *cacheScan) acquire(t *task, partition int) (cachedRows, error) {
 
 func (cs *cacheScan) compute(t *task, partition int) (rows cachedRows, err error) {
 	config := cs.run.spoolConfig(cs.run.report.account(cs.scan, t.Executor.Memory()))
-	config.Priority, config.OnDisk = memory.Cached, cs.onDisk
+	config.Priority, config.OnDisk = memory.Cached, cs.OnDisk
 	rows.Spool = spill.NewSpool(config, 1)
 	pending := buffer{arena: t.pool.NewArena()}
 	defer func() { pending.arena.Free() }()

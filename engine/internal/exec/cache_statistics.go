@@ -17,7 +17,7 @@ func (c *Cache) Statistics() logical.Statistics {
 		c.blocks.statistics = c.measure()
 	}
 	if c.blocks == nil || c.blocks.statistics == nil {
-		return c.estimate
+		return c.Estimate
 	}
 	return *c.blocks.statistics
 }

@@ -12,13 +12,12 @@ import (
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/scheduler"
 	"gospark/plans/expr"
-	"gospark/plans/logical"
 	"gospark/plans/physical"
 )
 
 func cachedRange(t *testing.T, q *Query, rows int64) (*Cache, *physical.Scan) {
 	source := rangeOf(rows, 4)
-	cache := NewCache(source, q.Settings, logical.Statistics{}, false)
+	cache := NewCache(CacheConfig{Plan: source, Settings: q.Settings})
 	t.Cleanup(cache.Unpersist)
 	return cache, &physical.Scan{Leaf: source.Leaf, Source: cache, Columns: []int{0}}
 }

@@ -35,6 +35,8 @@ type Query struct {
 	Now time.Time
 	// MaxResultSize, unless it is zero, limits the bytes that Collect gathers.
 	MaxResultSize int64
+	// HadEffects is set by a run that opened a Foreach, and so must not be repeated.
+	HadEffects bool
 }
 
 // Collect hands take the result in order, as batches without a selection that
@@ -122,6 +124,7 @@ func (q *Query) execute(ctx context.Context, report *report, drive func(*run) er
 	return q.Pool.Run(ctx, q.Action, q.Progress, func(job *scheduler.Job) error {
 		r := q.newRun(ctx, job, report)
 		defer r.close()
+		defer func() { q.HadEffects = r.once }()
 		return drive(r)
 	})
 }

@@ -37,6 +37,8 @@ type run struct {
 	shuffles   map[*physical.Exchange]*shuffle
 	subqueries map[expr.Plan]*expr.Literal
 	rounds     map[expr.ID]partitioned
+	// vetted holds the caches that were not stale when the job began to add to them.
+	vetted map[*Cache]bool
 	// deduplicated holds the operators whose repeated rows an aggregate above drops.
 	deduplicated map[physical.Plan]bool
 	// separated holds each Expand whose projections an aggregate above never puts in one group.
@@ -49,6 +51,7 @@ func (q *Query) newRun(ctx context.Context, job *scheduler.Job, report *report) 
 		shuffles:     map[*physical.Exchange]*shuffle{},
 		subqueries:   map[expr.Plan]*expr.Literal{},
 		rounds:       map[expr.ID]partitioned{},
+		vetted:       map[*Cache]bool{},
 		deduplicated: map[physical.Plan]bool{},
 		separated:    map[*physical.Expand]bool{},
 	}

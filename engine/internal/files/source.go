@@ -2,7 +2,9 @@ package files
 
 import (
 	"context"
+	"errors"
 	"io"
+	"io/fs"
 	"slices"
 
 	"gospark/engine/internal/column"
@@ -58,6 +60,14 @@ func Paths(opened logical.Source) (paths []string) {
 		paths = append(paths, file.Path)
 	}
 	return paths
+}
+
+// Changed reports whether a file of a source that Open gave is no longer as it was listed.
+func Changed(ctx context.Context, opened logical.Source) bool {
+	return slices.ContainsFunc(opened.(*source).files, func(listed storage.File) bool {
+		now, err := listed.System.Stat(ctx, listed.Path)
+		return errors.Is(err, fs.ErrNotExist) || err == nil && (now.Size != listed.Size || now.Version != listed.Version || now.Version == "" && !now.Modified.Equal(listed.Modified))
+	})
 }
 
 func (s *source) Schema() *types.StructType { return s.schema }

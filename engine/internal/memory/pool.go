@@ -4,6 +4,7 @@ package memory
 
 import (
 	"container/list"
+	"context"
 	"math"
 	"math/bits"
 	"sync"
@@ -35,6 +36,7 @@ const (
 // fails too; the scheduler turns that into the failure of the task.
 type Pool struct {
 	*shared
+	ctx context.Context
 	// parent is nil unless the pool is an Account.
 	parent                                    *Pool
 	used, peak, onDisk, spilled, confinedSize atomic.Int64
@@ -63,17 +65,23 @@ type shared struct {
 func NewPool(limit int64) *Pool {
 	s := &shared{configured: limit, heapBlocks: map[*byte]struct{}{}}
 	s.limit.Store(limit)
-	return s.newAccount(nil)
+	return s.newAccount(context.Background(), nil)
 }
 
-func (s *shared) newAccount(parent *Pool) *Pool {
-	p := &Pool{shared: s, parent: parent}
+func (s *shared) newAccount(ctx context.Context, parent *Pool) *Pool {
+	p := &Pool{shared: s, ctx: ctx, parent: parent}
 	p.confinedSize.Store(math.MaxInt64)
 	return p
 }
 
 // Account returns a view of p that counts what is taken through it, for an executor or an operator.
-func (p *Pool) Account() *Pool { return p.newAccount(p) }
+func (p *Pool) Account() *Pool { return p.AccountFor(p.ctx) }
+
+// AccountFor is Account for work that ends with ctx.
+func (p *Pool) AccountFor(ctx context.Context) *Pool { return p.newAccount(ctx, p) }
+
+// Context is that of the work that the account is for, by which code that was given only an arena can stop.
+func (p *Pool) Context() context.Context { return p.ctx }
 
 // Confine makes an account hand out large blocks as pages of files once it holds that many bytes, and leave the rest of memory to others.
 func (p *Pool) Confine(bytes int64) { p.confinedSize.Store(bytes) }
