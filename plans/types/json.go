@@ -31,19 +31,20 @@ func (f StructField) SimpleString() string { return f.Name + ":" + f.DataType.Si
 func (t *StructType) Names() []string { return t.FieldNames() }
 
 // JSON writes the schema in the form that Spark's StructType.fromJson reads.
-func (t *StructType) JSON() string { return typeJSON(t) }
+func (t *StructType) JSON() string { return JSON(t) }
 
-func typeJSON(t DataType) string {
+// JSON writes a type in the form that Spark's DataType.fromJson reads.
+func JSON(t DataType) string {
 	switch t := t.(type) {
 	case *ArrayType:
-		return fmt.Sprintf(`{"containsNull":%t,"elementType":%s,"type":"array"}`, t.ContainsNull, typeJSON(t.Element))
+		return fmt.Sprintf(`{"containsNull":%t,"elementType":%s,"type":"array"}`, t.ContainsNull, JSON(t.Element))
 	case *MapType:
-		return fmt.Sprintf(`{"keyType":%s,"type":"map","valueContainsNull":%t,"valueType":%s}`, typeJSON(t.Key), t.ValueContainsNull, typeJSON(t.Value))
+		return fmt.Sprintf(`{"keyType":%s,"type":"map","valueContainsNull":%t,"valueType":%s}`, JSON(t.Key), t.ValueContainsNull, JSON(t.Value))
 	case *StructType:
 		fields := make([]string, len(t.Fields))
 		for i, field := range t.Fields {
 			name, _ := json.Marshal(field.Name) // a string always encodes
-			fields[i] = fmt.Sprintf(`{"metadata":{},"name":%s,"nullable":%t,"type":%s}`, name, field.Nullable, typeJSON(field.DataType))
+			fields[i] = fmt.Sprintf(`{"metadata":{},"name":%s,"nullable":%t,"type":%s}`, name, field.Nullable, JSON(field.DataType))
 		}
 		return `{"fields":[` + strings.Join(fields, ",") + `],"type":"struct"}`
 	}

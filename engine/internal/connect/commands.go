@@ -52,6 +52,9 @@ func (l *link) runSQL(ctx context.Context, statement *logical.SQLQuery, parsed l
 	}
 	rows.Common = nil
 	switch c := parsed.(type) {
+	case *logical.CreateView:
+		name := c.Name[len(c.Name)-1]
+		l.views.Store(strings.ToLower(name), &definition{name: name, text: statement.Text})
 	case *logical.ShowTables:
 		if name := map[bool]string{false: "tableName", true: "viewName"}[c.Views]; bytes.Contains(rows.LocalRelation.Data, []byte(pinPrefix)) {
 			rows = filter(rows, call("not", call("startswith", named(name), text(pinPrefix))))

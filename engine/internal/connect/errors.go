@@ -30,11 +30,6 @@ var patterns = sync.OnceValue(func() (p struct{ condition, stack, plan, state, t
 	return p
 })
 
-// marked writes an error of ours so that it can be found again in whatever Spark wraps it in. The Python shim does the same.
-func marked(condition, message string) string {
-	return "<gospark " + condition + ">" + message + "</gospark>"
-}
-
 func conditionOf(status *rpc.Status) string {
 	if status == nil {
 		return ""

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"gospark/engine/internal/connect/pb"
+	"gospark/engine/internal/typed"
 	"gospark/plans/expr"
 	"gospark/plans/logical"
 	"gospark/plans/sqlerr"
@@ -148,8 +149,11 @@ func star(e *expr.Star) *pb.Expression {
 }
 
 func (t *translator) functionCall(e *expr.FunctionCall) *pb.Expression {
-	if userCall := t.goCall(e); userCall != nil {
-		return userCall
+	switch f := t.goFunction(e).(type) {
+	case *typed.UDF:
+		return t.callUDF(f, e)
+	case *typed.Aggregator:
+		return t.callAggregator(f, e, func(aggregate *pb.Expression) *pb.Expression { return aggregate })
 	}
 	args := t.expressions(e.Args)
 	if e.IgnoreNulls {
@@ -173,9 +177,14 @@ func (t *translator) sortOrder(e *expr.SortOrder) *pb.ExpressionSortOrder {
 }
 
 func (t *translator) window(e *expr.WindowCall) *pb.Expression {
-	window := &pb.ExpressionWindow{
-		WindowFunction: t.expression(e.Function), PartitionSpec: t.expressions(e.PartitionBy), OrderSpec: mapSlice(e.OrderBy, t.sortOrder),
+	if f, ok := t.goFunction(e.Function).(*typed.Aggregator); ok {
+		return t.callAggregator(f, e.Function.(*expr.FunctionCall), func(aggregate *pb.Expression) *pb.Expression { return t.over(aggregate, e) })
 	}
+	return t.over(t.expression(e.Function), e)
+}
+
+func (t *translator) over(function *pb.Expression, e *expr.WindowCall) *pb.Expression {
+	window := &pb.ExpressionWindow{WindowFunction: function, PartitionSpec: t.expressions(e.PartitionBy), OrderSpec: mapSlice(e.OrderBy, t.sortOrder)}
 	if frame := e.Frame; frame != nil {
 		window.FrameSpec = &pb.ExpressionWindowWindowFrame{
 			FrameType: pb.FrameTypeRow, Lower: t.bound(frame, frame.Lower, expr.UnboundedPreceding), Upper: t.bound(frame, frame.Upper, expr.UnboundedFollowing),

@@ -33,8 +33,10 @@ type link struct {
 	// uploaded has the names of the artifacts that the server has.
 	uploaded sync.Map
 	platform atomic.Pointer[platform]
-	// defined has, for each Go func or view of Go funcs that SQL can name, the hash of the command that last defined it.
+	// defined has, for each definition that the server was given, the hash of what it depended on then.
 	defined sync.Map
+	// views has, by name in lower case, the definition of each view that may call Go funcs.
+	views sync.Map
 	// persisted has the relation that was cached for each frame's ID.
 	persisted sync.Map
 	pins      pins

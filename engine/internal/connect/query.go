@@ -82,19 +82,24 @@ func positionalNames(count int) []string {
 	return names
 }
 
-// withoutForeignTypes has Spark write as text the values that we have no type for.
+// withoutForeignType has Spark write as text a value that we have no type for.
+func withoutForeignType(e *pb.Expression, t types.DataType) *pb.Expression {
+	switch {
+	case t == foreign("variant"):
+		return call("to_json", e)
+	case hasForeign(t):
+		return cast(e, types.AsNullable(asText(t)), pb.EvalModeAnsi)
+	}
+	return e
+}
+
 func withoutForeignTypes(relation *pb.Relation, schema *types.StructType) (*pb.Relation, *types.StructType) {
 	if !hasForeign(schema) {
 		return relation, schema
 	}
 	columns := make([]*pb.Expression, len(schema.Fields))
 	for i, field := range schema.Fields {
-		if columns[i] = named(positional(i)); field.DataType == foreign("variant") {
-			columns[i] = call("to_json", columns[i])
-		} else if hasForeign(field.DataType) {
-			columns[i] = cast(columns[i], types.AsNullable(asText(field.DataType)), pb.EvalModeAnsi)
-		}
-		columns[i] = alias(columns[i], field.Name)
+		columns[i] = alias(withoutForeignType(named(positional(i)), field.DataType), field.Name)
 	}
 	return project(toDF(relation, positionalNames(len(columns))), columns...), asText(schema).(*types.StructType)
 }

@@ -24,6 +24,10 @@ func toDF(input *pb.Relation, names []string) *pb.Relation {
 	return &pb.Relation{ToDf: &pb.ToDF{Input: input, ColumnNames: names}}
 }
 
+func union(left, right *pb.Relation) *pb.Relation {
+	return &pb.Relation{SetOp: &pb.SetOperation{LeftInput: left, RightInput: right, SetOpType: pb.SetOpTypeUnion, IsAll: new(true)}}
+}
+
 func table(name ...string) *pb.Relation {
 	return &pb.Relation{Read: &pb.Read{NamedTable: &pb.ReadNamedTable{UnparsedIdentifier: types.QuoteName(name...)}}}
 }
@@ -75,7 +79,7 @@ func (t *translator) leaf(plan logical.Plan) *pb.Relation {
 func (t *translator) columnStep(plan logical.Plan) *pb.Relation {
 	switch p := plan.(type) {
 	case *logical.Project:
-		return project(t.relation(p.Child), t.expressions(p.List)...)
+		return project(t.relation(p.Child), t.columns(p.List)...)
 	case *logical.WithColumns:
 		aliases := mapSlice(p.Columns, func(column *expr.Alias) *pb.ExpressionAlias { return t.expression(column).Alias })
 		return &pb.Relation{WithColumns: &pb.WithColumns{Input: t.relation(p.Child), Aliases: aliases}}
@@ -189,11 +193,11 @@ func (t *translator) combination(plan logical.Plan) *pb.Relation {
 	case *logical.UsingJoin:
 		return &pb.Relation{Join: &pb.Join{Left: t.relation(p.Left), Right: t.relation(p.Right), UsingColumns: p.Columns, JoinType: joinType(p.Type)}}
 	case *logical.Union:
-		union := t.relation(p.Inputs[0])
+		all := t.relation(p.Inputs[0])
 		for _, input := range p.Inputs[1:] {
-			union = &pb.Relation{SetOp: &pb.SetOperation{LeftInput: union, RightInput: t.relation(input), SetOpType: pb.SetOpTypeUnion, IsAll: new(true)}}
+			all = union(all, t.relation(input))
 		}
-		return union
+		return all
 	case *logical.UnionByName:
 		return set(pb.SetOperation{SetOpType: pb.SetOpTypeUnion, IsAll: new(true), ByName: new(true), AllowMissingColumns: &p.AllowMissing})
 	case *logical.SetOperation:
@@ -206,7 +210,10 @@ func (t *translator) combination(plan logical.Plan) *pb.Relation {
 }
 
 func (t *translator) aggregate(p *logical.GroupedAggregate) *pb.Relation {
-	aggregate := &pb.Aggregate{Input: t.relation(p.Child), GroupType: pb.GroupTypeGroupby, AggregateExpressions: t.expressions(p.Aggregates)}
+	if inTwoSteps := t.combineFirst(p); inTwoSteps != nil {
+		return inTwoSteps
+	}
+	aggregate := &pb.Aggregate{Input: t.relation(p.Child), GroupType: pb.GroupTypeGroupby, AggregateExpressions: t.columns(p.Aggregates)}
 	keys := p.GroupBy
 	if sets := expr.Collect[*expr.GroupingSets](keys...); sets != nil {
 		keys = sets[0].Columns
@@ -221,7 +228,7 @@ func (t *translator) aggregate(p *logical.GroupedAggregate) *pb.Relation {
 			}
 		}
 	}
-	aggregate.GroupingExpressions = t.expressions(keys)
+	aggregate.GroupingExpressions = t.columns(keys)
 	return &pb.Relation{Aggregate: aggregate}
 }
 
@@ -236,7 +243,7 @@ func (t *translator) pivot(p *logical.Pivot) *pb.Relation {
 	})
 	return &pb.Relation{Aggregate: &pb.Aggregate{
 		Input: t.relation(p.Child), GroupType: pb.GroupTypePivot, GroupingExpressions: t.expressions(p.GroupBy),
-		AggregateExpressions: t.expressions(p.Aggregates), Pivot: &pb.AggregatePivot{Col: t.expression(p.Column), Values: values},
+		AggregateExpressions: t.columns(p.Aggregates), Pivot: &pb.AggregatePivot{Col: t.expression(p.Column), Values: values},
 	}}
 }
 

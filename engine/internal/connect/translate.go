@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"gospark/engine/internal/connect/pb"
@@ -22,6 +23,8 @@ type analysis struct {
 	attributes []*expr.Attribute
 	// byName says that the step's df.Col references go as plain names where those suffice.
 	byName bool
+	// described has the schema of each expression whose type Spark was asked for.
+	described sync.Map
 	// placed, if it is the present link's, stands for the frame: its rows as uploaded, or the view that pins it.
 	placed atomic.Pointer[placement]
 }
@@ -58,6 +61,8 @@ type translator struct {
 	// hasFuncs says that the plan has Go funcs, and text has all in it that may name a view or a registered function.
 	hasFuncs bool
 	text     strings.Builder
+	// defining lists the definitions that this translation is part of.
+	defining []*definition
 
 	frames map[*logical.Frame]*pb.Relation
 	// current is the frame that is being translated, and subqueries are those met in it so far.

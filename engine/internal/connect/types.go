@@ -83,6 +83,8 @@ func decodeType(t *pb.DataType) types.DataType {
 		return decodeType(t.Udt.SQLType)
 	case t.Time != nil:
 		return foreign("time(" + strconv.Itoa(int(valueOr(t.Time.Precision, 6))) + ")")
+	case t.String != nil && t.String.Collation != "" && t.String.Collation != "UTF8_BINARY":
+		return foreign("string collate " + t.String.Collation)
 	case t.Variant != nil:
 		return foreign("variant")
 	}

@@ -102,7 +102,7 @@ func (l *link) beforeChange(ctx context.Context, statement logical.Plan) error {
 		return nil
 	}
 	last := strings.ToLower(name[len(name)-1])
-	l.defined.Delete(viewKey(last))
+	l.views.Delete(last)
 	for _, frame := range l.pins.take(last) {
 		if err := l.pin(ctx, frame); err != nil && ctx.Err() != nil {
 			return err
@@ -132,19 +132,11 @@ func (l *link) createView(ctx context.Context, c *logical.CreateView) error {
 	if err := l.beforeChange(ctx, c); err != nil {
 		return err
 	}
-	t := l.newTranslator(ctx, true)
-	command := t.viewCommand(c)
-	if t.defineMentioned(); t.err != nil {
+	t, view := l.newTranslator(ctx, true), &definition{name: c.Name[0], view: c}
+	if t.define(view); t.err != nil || !t.hasFuncs {
+		l.defined.Delete(view)
 		return t.err
 	}
-	_, err := l.command(ctx, command)
-	return err
+	l.views.Store(strings.ToLower(view.name), view)
+	return nil
 }
-
-func (t *translator) viewCommand(c *logical.CreateView) *pb.Command {
-	return &pb.Command{CreateDataframeView: &pb.CreateDataFrameViewCommand{
-		Input: t.relation(c.Query), Name: types.QuoteName(c.Name...), IsGlobal: c.Global, Replace: c.Replace,
-	}}
-}
-
-type viewKey string

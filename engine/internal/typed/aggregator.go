@@ -58,14 +58,6 @@ func NewReducer(method string, reduce Given, columns []string) (_ *Aggregator, e
 	return a, err
 }
 
-// Parts gives what the Aggregator was made of: a UDAF's zero value and three funcs, or a reducer's func and columns.
-func (a *Aggregator) Parts() (zero any, funcs []any, columns []string) {
-	if a.isReducer() {
-		return nil, []any{a.step.Func}, a.columns
-	}
-	return a.start, []any{a.step.Func, a.merge.Func, a.finish.Func}, nil
-}
-
 func (a *Aggregator) isReducer() bool          { return a.zero == nil }
 func (a *Aggregator) bufferType() reflect.Type { return a.step.signature().In(0) }
 func (a *Aggregator) inputType() reflect.Type  { return a.step.signature().In(1) }

@@ -22,6 +22,10 @@ type Function interface {
 	expr.Function
 	// Named returns the function under another name.
 	Named(name string) Function
+	// ResultType is the type of its calls.
+	ResultType() types.DataType
+	// Recipe takes the function apart.
+	Recipe() (_ Recipe, parts []any)
 }
 
 // UDF is a func of a row's values or, as a BatchUDF, of a batch's.
