@@ -1,6 +1,10 @@
 package engine
 
-import "cmp"
+import (
+	"cmp"
+
+	"gospark/engine/internal/rdd"
+)
 
 // StorageLevel says where persisted rows are kept. A DataFrame takes any of Spark's levels,
 // and always keeps compressed columns off the heap.
@@ -13,11 +17,35 @@ const (
 	MemoryOnly StorageLevel = "MEMORY_ONLY"
 	// MemoryAndDisk is Spark's MEMORY_AND_DISK.
 	MemoryAndDisk StorageLevel = "MEMORY_AND_DISK"
+	// MemoryOnlySer is Spark's MEMORY_ONLY_SER: an RDD's elements as UnsafeRows, off the heap.
+	MemoryOnlySer StorageLevel = "MEMORY_ONLY_SER"
+	// MemoryAndDiskSer is Spark's MEMORY_AND_DISK_SER.
+	MemoryAndDiskSer StorageLevel = "MEMORY_AND_DISK_SER"
+	// MemoryOnly2 is Spark's MEMORY_ONLY_2: a second executor has a copy of each of an RDD's blocks.
+	MemoryOnly2 StorageLevel = "MEMORY_ONLY_2"
+	// MemoryAndDisk2 is Spark's MEMORY_AND_DISK_2.
+	MemoryAndDisk2 StorageLevel = "MEMORY_AND_DISK_2"
 	// DiskOnly is Spark's DISK_ONLY.
 	DiskOnly StorageLevel = "DISK_ONLY"
 	// OffHeap is Spark's OFF_HEAP: memory that Go's collector does not scan.
 	OffHeap StorageLevel = "OFF_HEAP"
 )
+
+func (l StorageLevel) described() rdd.Level {
+	level := rdd.Level{Name: string(l), Memory: l != DiskOnly, Disk: true, Serialized: true, OffHeap: l == OffHeap, Replicated: l == MemoryOnly2 || l == MemoryAndDisk2}
+	switch l {
+	case MemoryOnly, MemoryOnly2:
+		level.Disk, level.Serialized = false, false
+	case MemoryAndDisk, MemoryAndDisk2:
+		level.Serialized = false
+	case MemoryOnlySer:
+		level.Disk = false
+	case MemoryAndDiskSer, DiskOnly, OffHeap:
+	default:
+		panic(invalidArgument("There is no storage level %q. Use MemoryOnly, MemoryAndDisk, their Ser and 2 forms, DiskOnly or OffHeap.", l))
+	}
+	return level
+}
 
 // Cache keeps the rows from the next action on, in memory as far as they fit. Every query that contains this one then reads them there.
 func (df DataFrame) Cache() DataFrame { return df.Persist() }
@@ -28,12 +56,8 @@ func (df DataFrame) Persist(level ...StorageLevel) DataFrame {
 	if df.SparkSession().isRemote() {
 		usual = MemoryAndDisk
 	}
-	switch level := optional("Persist", level, usual); level {
-	case NotPersisted:
-	case MemoryOnly, MemoryAndDisk, DiskOnly, OffHeap:
-		check(df.engine().Persist(df.context(), df.plan(), string(level)))
-	default:
-		panic(invalidArgument("There is no storage level %q. Use MemoryOnly, MemoryAndDisk, DiskOnly or OffHeap.", level))
+	if level := optional("Persist", level, usual); level != NotPersisted {
+		check(df.engine().Persist(df.context(), df.plan(), level.described().Name))
 	}
 	return df
 }

@@ -14,7 +14,9 @@ import (
 
 // Range gives a BIGINT column "id" that counts up to an end, which it leaves out:
 // Range(end), Range(start, end), Range(start, end, step) or Range(start, end, step, partitions).
-func (s *SparkSession) Range(args ...any) DataFrame {
+func (s *SparkSession) Range(args ...any) DataFrame { return s.newDataFrame(rangeOf(args)) }
+
+func rangeOf(args []any) *logical.Range {
 	if len(args) == 1 {
 		args = []any{0, args[0]}
 	}
@@ -26,12 +28,12 @@ func (s *SparkSession) Range(args ...any) DataFrame {
 	if bounds.at(3) != nil {
 		plan.Slices = partitionCount("Range", argument[int]("Range", bounds.at(3)))
 	}
-	return s.newDataFrame(plan)
+	return plan
 }
 
 // CreateDataFrame copies Go data into a DataFrame.
 //
-// data is a slice of rows, each a []any, a Row, a struct, a map by column name or a single value;
+// data is a slice or an RDD of rows, each a []any, a Row, a struct, a map by column name or a single value;
 // or an Arrow Record, []Record, Table or RecordReader. The schema is the columns' names as a []string,
 // DDL such as "id BIGINT, name STRING", or a StructType. Types that it does not give come from the data.
 func (s *SparkSession) CreateDataFrame(data any, schema ...any) DataFrame {
@@ -42,11 +44,14 @@ func (s *SparkSession) CreateDataFrame(data any, schema ...any) DataFrame {
 	} else if described != nil {
 		given = rowSchema(described)
 	}
+	if r, ok := asUntyped(data); ok {
+		return s.createFromRDD(r, names, given)
+	}
 	if interchange.IsArrow(data) {
 		return s.createFromArrow(data, names, given)
 	}
 	if !isList(data) {
-		panic(wrongType("CreateDataFrame", "a slice of rows or Arrow records", data))
+		panic(wrongType("CreateDataFrame", "a slice of rows, an RDD or Arrow records", data))
 	}
 	rows := reflect.ValueOf(data)
 	if given == nil {

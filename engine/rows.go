@@ -182,22 +182,13 @@ func (df DataFrame) Sample(args ...any) DataFrame {
 	}
 	rest := trailing("Sample", args, 2)
 	sample.Upper, sample.Seed = argument[float64]("Sample", rest.at(0)), keyword(rest, 1, rand.Int64())
-	if fraction := sample.Upper; !(fraction >= 0) || math.IsInf(fraction, 1) || fraction > 1 && !sample.WithReplacement {
-		panic(invalidArgument("The fraction of a sample is from 0 to 1, or more with replacement, not %v.", fraction))
-	}
+	checkFraction(sample.Upper, sample.WithReplacement)
 	return df.derive(sample)
 }
 
 // RandomSplit deals each row to one of several DataFrames, at random in proportion to weights. A seed may follow.
 func (df DataFrame) RandomSplit(weights []float64, seed ...any) []DataFrame {
-	bounds := []float64{0}
-	for i, weight := range weights {
-		bounds = append(bounds, bounds[i]+weight)
-	}
-	total := bounds[len(weights)]
-	if !(total > 0) || math.IsInf(total, 1) || !slices.IsSorted(bounds) {
-		panic(invalidArgument("The weights of RandomSplit cannot be negative, and their sum must be positive: %v.", weights))
-	}
+	bounds := splitBounds(weights)
 	// Each split reads the rows again, so they must come in the same order each time.
 	source, columns := df.byPosition()
 	var keys []Column
@@ -210,10 +201,23 @@ func (df DataFrame) RandomSplit(weights []float64, seed ...any) []DataFrame {
 		source = source.SortWithinPartitions(keys)
 	}
 	source = source.withNamesOf(df)
-	drawn := keyword(trailing("RandomSplit", seed, 1), 0, rand.Int64())
+	drawn := seedOf("RandomSplit", seed)
 	splits := make([]DataFrame, len(weights))
 	for i := range splits {
-		splits[i] = df.derive(&logical.Sample{Lower: bounds[i] / total, Upper: bounds[i+1] / total, Seed: drawn, Child: source.plan()})
+		splits[i] = df.derive(&logical.Sample{Lower: bounds[i], Upper: bounds[i+1], Seed: drawn, Child: source.plan()})
 	}
 	return splits
+}
+
+// splitBounds cuts the numbers from 0 to 1 in proportion to weights.
+func splitBounds(weights []float64) []float64 {
+	bounds := []float64{0}
+	for i, weight := range weights {
+		bounds = append(bounds, bounds[i]+weight)
+	}
+	total := bounds[len(weights)]
+	if !(total > 0) || math.IsInf(total, 1) || !slices.IsSorted(bounds) {
+		panic(invalidArgument("The weights of RandomSplit cannot be negative, and their sum must be positive: %v.", weights))
+	}
+	return mapSlice(bounds, func(bound float64) float64 { return bound / total })
 }

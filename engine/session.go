@@ -22,6 +22,7 @@ type SparkSession struct {
 	config  *config.Config
 	backend backend.Backend
 	local   ownEngine
+	sc      *SparkContext
 }
 
 var activeSession atomic.Pointer[SparkSession]
@@ -39,7 +40,9 @@ func newSession(h host.Host) *SparkSession {
 		panic(invalidArgument("The host is nil."))
 	}
 	settings := config.New(h.Notice)
-	return &SparkSession{host: h, config: settings, backend: driver.New(settings, h)}
+	session := &SparkSession{host: h, config: settings, backend: driver.New(settings, h)}
+	session.sc = &SparkContext{session: session}
+	return session
 }
 
 // processHost is the host of a compiled program.
@@ -73,7 +76,7 @@ func (s *SparkSession) settings() config.Settings {
 // NewSession returns a session with its own temporary views and a copy of the settings. It shares the executors and the cache.
 func (s *SparkSession) NewSession() *SparkSession {
 	settings := s.checked().config.Clone()
-	session := &SparkSession{host: s.host, config: settings, backend: s.backend.NewSession(settings)}
+	session := &SparkSession{host: s.host, config: settings, backend: s.backend.NewSession(settings), sc: s.sc}
 	if s.isRemote() {
 		session.local.config = s.local.config.Clone()
 		session.local.backend = s.local.backend.NewSession(session.local.config)
@@ -141,7 +144,7 @@ type TaskInfo = scheduler.TaskInfo
 // ExecutorInfo describes one executor.
 type ExecutorInfo = scheduler.ExecutorInfo
 
-// StorageInfo describes one cached DataFrame.
+// StorageInfo describes one cached DataFrame or RDD.
 type StorageInfo = backend.StorageInfo
 
 // Jobs describes the latest jobs, oldest first.
@@ -167,8 +170,8 @@ func (s *SparkSession) MemoryUsage() MemoryUsage {
 	return MemoryUsage{}
 }
 
-// Storage describes each cached DataFrame.
+// Storage describes each cached DataFrame or RDD.
 func (s *SparkSession) Storage() []StorageInfo {
 	s.requireLocal("listing what is cached")
-	return s.engine().Storage()
+	return append(s.engine().Storage(), s.sc.storage()...)
 }

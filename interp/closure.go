@@ -11,6 +11,7 @@ import (
 	"gospark/interp/internal/effects"
 	"gospark/interp/internal/lift"
 	"gospark/interp/internal/link"
+	"gospark/interp/internal/vm"
 	"gospark/plans/expr"
 )
 
@@ -52,6 +53,16 @@ func (in *Interpreter) ResolveClosure(fn any) (known host.Closure) {
 		return nil
 	})
 	return known
+}
+
+// CallSite implements host.Locator.
+func (in *Interpreter) CallSite() string {
+	for position := range vm.Callers() {
+		if cell, line := in.fileAndLine(position); cell != "" {
+			return fmt.Sprintf("%s:%d", cell, line)
+		}
+	}
+	return ""
 }
 
 func (in *Interpreter) spellLine(position token.Pos) string {

@@ -53,7 +53,7 @@ func (o *planOutline) node(op physical.Plan, pipelines map[physical.Plan]int) pl
 	if o.numbers[op] == 0 {
 		o.numbers[op] = len(o.numbers) + 1
 	}
-	number, name := o.numbers[op], strings.Replace(operatorName(op), "FileScan", "Scan", 1)
+	number, name := o.numbers[op], strings.Replace(OperatorName(op), "FileScan", "Scan", 1)
 	heading := fmt.Sprintf("(%d) %s", number, name)
 	if join, ok := op.(*physical.Join); ok {
 		name = strings.TrimSpace(name + " " + join.Type.String() + " " + buildSide(join))
@@ -105,7 +105,7 @@ func (o *planOutline) details(op physical.Plan) []string {
 		}
 		return append(lines, "Join type: "+o.joinType(op.Type, op.Exists), "Join condition: "+condition)
 	}
-	if arguments := strings.TrimSpace(strings.TrimPrefix(o.physicalLine(op), operatorName(op))); arguments != "" {
+	if arguments := strings.TrimSpace(strings.TrimPrefix(o.physicalLine(op), OperatorName(op))); arguments != "" {
 		lines = append(lines, "Arguments: "+arguments)
 	}
 	return lines

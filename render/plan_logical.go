@@ -145,6 +145,8 @@ func (p *planPrinter) relationLine(plan *logical.Relation) string {
 	switch source := plan.Source.Describe(); source.Kind {
 	case logical.CacheSource:
 		return operatorLine("InMemoryRelation", p.columns(plan.Attributes))
+	case logical.RDDSource:
+		return operatorLine("LogicalRDD", p.columns(plan.Attributes), false)
 	case logical.LocalSource:
 		return operatorLine("LocalRelation", p.columns(plan.Attributes))
 	default:

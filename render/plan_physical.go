@@ -64,12 +64,12 @@ func pipelineMarker(number int) string {
 	return fmt.Sprintf("*(%d) ", number)
 }
 
-// operatorName gives Spark's name for op.
-func operatorName(op physical.Plan) string {
+// OperatorName gives Spark's name for op.
+func OperatorName(op physical.Plan) string {
 	switch op := op.(type) {
 	case *physical.Scan:
 		source := op.Source.Describe()
-		return [...]string{"FileScan " + source.Format, "InMemoryTableScan", "LocalTableScan"}[source.Kind]
+		return [...]string{"FileScan " + source.Format, "InMemoryTableScan", "LocalTableScan", "Scan ExistingRDD"}[source.Kind]
 	case *physical.Aggregate:
 		if op.Sorted {
 			return "SortAggregate"
@@ -92,7 +92,7 @@ func operatorName(op physical.Plan) string {
 }
 
 func (p *planPrinter) physicalLine(op physical.Plan) string {
-	name := operatorName(op)
+	name := OperatorName(op)
 	switch op := op.(type) {
 	case *physical.Scan:
 		return p.scanLine(name, op)
@@ -250,6 +250,8 @@ func (p *planPrinter) scanLine(name string, op *physical.Scan) string {
 	switch source := op.Source.Describe(); source.Kind {
 	case logical.LocalSource:
 		return operatorLine(name, p.columns(op.Attributes))
+	case logical.RDDSource:
+		return name + "[" + abridged(p.Texts(expr.Exprs(op.Attributes)), ",") + "]"
 	case logical.CacheSource:
 		return operatorLine(name, p.columns(op.Attributes), p.list(op.Filters))
 	default:

@@ -70,7 +70,7 @@ func PlanPicture(e Explanation) string {
 // step draws op, which stays in its parent's frames unless it begins others.
 func (a *planArtist) step(op physical.Plan, stage, pipeline *Frame) *Step {
 	a.steps++
-	step := &Step{Title: operatorName(op), Detail: columnID().ReplaceAllString(a.summary(op), ""), Exchange: isExchange(op)}
+	step := &Step{Title: OperatorName(op), Detail: columnID().ReplaceAllString(a.summary(op), ""), Exchange: isExchange(op)}
 	if a.drawn[op] || a.steps > MaxSteps {
 		step.Notes = []string{"computed once, as drawn elsewhere"}
 		return step
@@ -134,5 +134,5 @@ func (a *planArtist) summary(op physical.Plan) string {
 	case *physical.Scan:
 		return a.columns(op.Attributes)
 	}
-	return strings.TrimSpace(strings.TrimPrefix(a.physicalLine(op), operatorName(op)))
+	return strings.TrimSpace(strings.TrimPrefix(a.physicalLine(op), OperatorName(op)))
 }

@@ -105,7 +105,7 @@ func (s stagePrinter) steps(op physical.Plan) []string {
 		}
 		lines = append(lines, below...)
 	}
-	name := operatorName(op)
+	name := OperatorName(op)
 	if exchange, ok := op.(*physical.Exchange); ok {
 		name += " " + s.partitioning(exchange.Partitioning)
 	}

@@ -70,9 +70,6 @@ func failureOfCell(err *interp.Error) *Failure {
 		f.Name, f.Message = sparkError.Condition, cells.Shorten(sparkError.Error(), shownErrorBytes)
 	case err.Kind == interp.CompileError:
 		f.Name = "CompileError"
-		if f.Message == "undefined: sc" {
-			f.Message += " (the SparkContext and RDDs are not supported)"
-		}
 	case err.Kind == interp.Panicked:
 		f.Name, f.Message = "Panic", "panic: "+f.Message
 	case err.Kind == interp.Exited:

@@ -59,6 +59,9 @@ func (o *output) BuildWorker(ctx context.Context, funcs []any, goos, goarch stri
 	return o.resolver.Load().BuildWorker(ctx, funcs, goos, goarch)
 }
 
+// CallSite implements host.Locator.
+func (o *output) CallSite() string { return o.resolver.Load().CallSite() }
+
 // emit sends an event after everything that was written before it.
 func (o *output) emit(event func(Frontend)) {
 	o.mu.Lock()

@@ -74,7 +74,7 @@ func New(options Options) (*Session, error) {
 
 func (s *Session) newInterpreter() {
 	s.interp = interp.New(interp.Options{
-		Predeclared: map[string]any{"spark": s.spark},
+		Predeclared: map[string]any{"spark": s.spark, "sc": s.spark.SparkContext()},
 		Notice:      s.out.Notice,
 		Background:  func(err *interp.Error) { s.out.write(Stderr, "A goroutine ended: "+newFailure(err).Text(false)) },
 	})

@@ -17,6 +17,12 @@ type Host interface {
 	Context() context.Context
 }
 
+// Locator is a Host whose users' code is not on Go's stack.
+type Locator interface {
+	// CallSite gives the user's line that the calling goroutine is at, as in "In[3]:2", or nothing.
+	CallSite() string
+}
+
 // Sink takes the engine's output. Its methods may be called from any goroutine.
 type Sink interface {
 	// Text is what Spark would print to standard output.

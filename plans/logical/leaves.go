@@ -21,6 +21,7 @@ const (
 	CacheSource
 	// LocalSource is data that the user's program handed over.
 	LocalSource
+	RDDSource
 )
 
 // SourceDescription is what plans print of a Source.

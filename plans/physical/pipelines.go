@@ -50,6 +50,8 @@ func fuses(p Plan) bool {
 		return p.Operator.Kind <= logical.MapElements
 	case *Limit:
 		return p.Kind != CollectLimit
+	case *Scan:
+		return isLocalScan(p) || p.Source.Describe().Kind == logical.RDDSource
 	}
 	return isLocalScan(p)
 }

@@ -24,6 +24,8 @@ type Settings struct {
 	DefaultFormat                      string
 	PivotMaxValues, TransposeMaxValues int
 	DisplayRows, DisplayWidth          int
+	// DefaultParallelism is zero unless it is set.
+	DefaultParallelism int
 	// MaxResultSize limits the Go heap that one action's rows may take. Zero means no limit.
 	MaxResultSize int64
 	// RemoteRetry is how long a running query waits for a cluster whose connection has dropped.

@@ -64,6 +64,10 @@ var keys = sync.OnceValue(func() []key {
 		flag("gospark.sql.aggregate.sort", func(s *Settings) *bool { return &s.SortAggregate }),
 		count("gospark.sql.batchSize", maxBatchRows, func(s *Settings) *int { return &s.BatchSize }),
 		field("gospark.remote.retryTimeout", parseWait, func(s *Settings) *time.Duration { return &s.RemoteRetry }),
+		{name: "spark.default.parallelism", value: func(s *Settings) string { return fmt.Sprint(s.Parallelism) }, apply: func(s *Settings, text string) (err error) {
+			s.DefaultParallelism, err = parseCount(text, MaxPartitions)
+			return err
+		}},
 		flag("gospark.lambdas.lift", func(s *Settings) *bool { return &s.LiftLambdas }),
 		field("gospark.lambdas.native", parseNativeMode, func(s *Settings) *conf.NativeMode { return &s.NativeLambdas }),
 		field("spark.locality.wait", parseWait, func(s *Settings) *time.Duration { return &s.LocalityWait }),

@@ -6,6 +6,7 @@ import (
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/keys"
+	"gospark/engine/internal/scan"
 	"gospark/engine/internal/spill"
 	"gospark/plans/expr"
 	"gospark/plans/physical"
@@ -66,7 +67,7 @@ func (r *run) openBroadcastJoin(j *join, sieves []*sieve) (stream, error) {
 func (r *run) aloneRanges(rows int) []int64 {
 	bounds := make([]int64, 1+min(r.Settings.Parallelism, 1+rows/minTaskRows))
 	for part := range bounds {
-		bounds[part] = int64(share(uint64(rows), part, len(bounds)-1))
+		bounds[part] = int64(scan.Share(uint64(rows), part, len(bounds)-1))
 	}
 	return bounds
 }

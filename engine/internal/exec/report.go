@@ -20,8 +20,9 @@ import (
 type report struct {
 	stages []render.Stage
 	// parents are the stages that feed the one being opened.
-	parents []int
-	listing []listedLine
+	parents    []int
+	listing    []listedLine
+	partitions map[physical.Plan]int
 
 	mu      sync.Mutex
 	metrics map[physical.Plan]render.OperatorMetrics

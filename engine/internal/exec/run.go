@@ -163,7 +163,7 @@ func (r *run) open(p physical.Plan, sieves []*sieve) (stream, error) {
 
 // asOperator adds to p's stream what every operator does with its output.
 func (r *run) asOperator(p physical.Plan, out stream) stream {
-	if !r.Settings.WholeStage {
+	if r.report.addPartitions(p, out.partitions); !r.Settings.WholeStage {
 		out = out.then(rowByRow)
 	}
 	return r.report.measured(p, out.releasingScratches())

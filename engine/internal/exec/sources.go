@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"math/bits"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/scan"
@@ -13,35 +12,20 @@ import (
 	"gospark/plans/types"
 )
 
-// share returns where part number part of parts starts among total things, as Spark cuts them.
-func share(total uint64, part, parts int) uint64 {
-	high, low := bits.Mul64(total, uint64(part))
-	start, _ := bits.Div64(high, low, uint64(parts))
-	return start
-}
-
 func (r *run) openRange(p *physical.Range) stream {
 	count, slices, step := p.Range.Count(), max(p.Range.Slices, 1), p.Range.Step
 	r.report.list(p, "count from %d by %d", p.Range.Start, step)
 	return stream{partitions: slices, read: func(t *task, partition int, emit emitter) error {
 		s := t.newScratch()
-		for next, end := share(count, partition, slices), share(count, partition+1, slices); next < end; {
+		for next, end := scan.Share(count, partition, slices), scan.Share(count, partition+1, slices); next < end; {
 			if err := t.interrupted(); err != nil {
 				return err
 			}
 			s.Reset()
-			values := column.Alloc[int64](s, int(min(end-next, uint64(t.batchRows))))
-			first := p.Range.Start + int64(next)*step
-			last := first - step
-			for i := range values {
-				last += step
-				values[i] = last
-			}
-			ids := column.Of(types.Long, values, nil, s)
-			ids.Bounded, ids.Min, ids.Max = true, min(first, last), max(first, last)
-			next += uint64(len(values))
-			t.InputRows += int64(len(values))
-			if err := emit(&column.Batch{Columns: []*column.Vector{ids}, Rows: len(values)}); err != nil {
+			ids := scan.Count(p.Range.Start+int64(next)*step, step, int(min(end-next, uint64(t.batchRows))), s)
+			next += uint64(ids.Len)
+			t.InputRows += int64(ids.Len)
+			if err := emit(&column.Batch{Columns: []*column.Vector{ids}, Rows: ids.Len}); err != nil {
 				return err
 			}
 		}
@@ -65,6 +49,8 @@ func (r *run) openScan(p *physical.Scan) (stream, error) {
 	switch source := p.Source.(type) {
 	case *Cache:
 		return r.openCache(p, source)
+	case scan.Staged:
+		return r.openStaged(p, source)
 	case scan.Source:
 		filters, err := r.withSubqueryResults(p.Filters)
 		if err != nil {
@@ -139,7 +125,7 @@ func splitLocal(table *column.Batch, parallelism int) []scan.Split {
 	splits := make([]scan.Split, min(table.Rows, parallelism))
 	var s column.Scratch
 	for i := range splits {
-		from, to := share(uint64(table.Rows), i, len(splits)), share(uint64(table.Rows), i+1, len(splits))
+		from, to := scan.Share(uint64(table.Rows), i, len(splits)), scan.Share(uint64(table.Rows), i+1, len(splits))
 		splits[i] = localSplit{table.Slice(int(from), int(to), &s)}
 	}
 	return splits
@@ -171,7 +157,7 @@ func coalesced(in stream, partitions int) stream {
 	partitions = max(1, min(partitions, in.partitions))
 	return stream{partitions: partitions, read: func(t *task, partition int, emit emitter) error {
 		total := uint64(in.partitions)
-		for inner := share(total, partition, partitions); inner < share(total, partition+1, partitions); inner++ {
+		for inner := scan.Share(total, partition, partitions); inner < scan.Share(total, partition+1, partitions); inner++ {
 			if err := in.read(t, int(inner), emit); err != nil {
 				return err
 			}

@@ -96,7 +96,7 @@ func (r *run) runTasks(of tasks, work func(t *task, partition int) error) error 
 	// A task that is run again goes on from the partition that it failed in.
 	done := make([]int, stage.Tasks)
 	stage.Run = func(scheduled *scheduler.Task) error {
-		t := &task{Task: scheduled, run: r, batchRows: r.Settings.BatchSize, pool: scheduled.Executor.Memory().AccountFor(scheduled.Context), unfinished: &unfinished}
+		t := r.newTask(scheduled, &unfinished)
 		defer t.releaseScratches(0)
 		for ; of.bounds[t.Index]+done[t.Index] < of.bounds[t.Index+1]; done[t.Index]++ {
 			partition := of.bounds[t.Index] + done[t.Index]
@@ -108,6 +108,10 @@ func (r *run) runTasks(of tasks, work func(t *task, partition int) error) error 
 		return nil
 	}
 	return r.job.RunStage(stage)
+}
+
+func (r *run) newTask(scheduled *scheduler.Task, unfinished *atomic.Int64) *task {
+	return &task{Task: scheduled, run: r, batchRows: r.Settings.BatchSize, pool: scheduled.Executor.Memory().AccountFor(scheduled.Context), unfinished: unfinished}
 }
 
 // taskBounds puts neighbouring shuffle partitions in one task while they are small.

@@ -28,10 +28,16 @@ type listing struct {
 	// Folders not named key=value are read if recursive, left out if shallow, and otherwise refused.
 	recursive, shallow bool
 	filter, base       string
+	// keepsEmpty lists the files without bytes in folders too.
+	keepsEmpty bool
 }
 
 func list(ctx context.Context, paths []string, options *format.Options) (*listing, error) {
-	l := &listing{recursive: options.Bool("recursiveFileLookup", false), filter: options.String("pathGlobFilter", "*")}
+	return listAll(ctx, paths, options, false)
+}
+
+func listAll(ctx context.Context, paths []string, options *format.Options, keepsEmpty bool) (*listing, error) {
+	l := &listing{keepsEmpty: keepsEmpty, recursive: options.Bool("recursiveFileLookup", false), filter: options.String("pathGlobFilter", "*")}
 	l.resolver = newResolver(options)
 	l.shallow = !options.Bool("recursiveFileLookup", true)
 	options.Refuse("modifiedBefore", "modifiedAfter")
@@ -99,7 +105,7 @@ func (l *listing) foldersFromBase(root storage.File) ([]string, error) {
 
 func (l *listing) add(ctx context.Context, file storage.File, folders []string, depth int) error {
 	if !file.IsFolder {
-		if matches(l.filter, path.Base(file.Path)) && (file.Size > 0 || depth == 0) {
+		if matches(l.filter, path.Base(file.Path)) && (file.Size > 0 || depth == 0 || l.keepsEmpty) {
 			l.files, l.folders = append(l.files, file), append(l.folders, folders)
 		}
 		return nil

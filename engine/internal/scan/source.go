@@ -1,5 +1,5 @@
 // Package scan declares how the executor reads a source of rows. It may import
-// column and plans.
+// column, scheduler and plans.
 package scan
 
 import (

@@ -1,6 +1,9 @@
 package scheduler
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // BlockKind says why an executor keeps a block.
 type BlockKind uint8
@@ -27,8 +30,24 @@ type Block struct {
 // Keep gives the task's executor a block. free is called once it is dropped or lost, and has no reader.
 // It is returned acquired, so that the task can read what it made even if the executor is already lost.
 func (t *Task) Keep(kind BlockKind, bytes int64, free func()) *Block {
-	b := &Block{executor: t.Executor, kind: kind, bytes: bytes, free: free, readers: 1}
-	if !t.Executor.add(b) {
+	return t.Executor.Keep(kind, bytes, free)
+}
+
+// Neighbour returns the executor after the task's own, which takes its replicas. It is nil if there is no other.
+func (t *Task) Neighbour() *Executor {
+	p := t.stage.job.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if next := p.executors[(slices.Index(p.executors, t.Executor)+1)%len(p.executors)]; next != t.Executor {
+		return next
+	}
+	return nil
+}
+
+// Keep is Task.Keep for any executor.
+func (e *Executor) Keep(kind BlockKind, bytes int64, free func()) *Block {
+	b := &Block{executor: e, kind: kind, bytes: bytes, free: free, readers: 1}
+	if !e.add(b) {
 		b.Drop()
 	}
 	return b

@@ -92,6 +92,15 @@ func (p *Pool) Stop() {
 	p.memory.SetLimit(0)
 }
 
+// CancelAll fails the jobs that have a stage running.
+func (p *Pool) CancelAll() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, stage := range p.stages {
+		stage.cancel(sqlerr.New("SPARK_JOB_CANCELLED", "The job was cancelled as part of the cancellation of all jobs."))
+	}
+}
+
 // Kill loses an executor with its blocks and its running tasks, and puts a new one in its place.
 func (p *Pool) Kill(id string) error {
 	victim, err := p.replace(id)

@@ -2,8 +2,12 @@ package vm
 
 import (
 	"fmt"
+	"go/token"
+	"iter"
 	"log"
 	"path"
+
+	"gospark/interp/internal/abi"
 )
 
 // callerAt is runtime.Caller, which would otherwise report the interpreter's own frames.
@@ -18,6 +22,17 @@ func (fr *Frame) callerAt(skip int) (pc uintptr, file string, line int, ok bool)
 		}
 	}
 	return 0, "", 0, false
+}
+
+// Callers gives the interpreted calls that led the present goroutine into compiled code, the innermost first.
+func Callers() iter.Seq[token.Pos] {
+	return func(yield func(token.Pos) bool) {
+		if known, ok := threads.Load(abi.Goroutine()); ok {
+			for fr := known.(*thread).top; fr != nil && yield(fr.position); {
+				fr = fr.caller
+			}
+		}
+	}
 }
 
 // log is a logger's Output, with the cell's line where its flags ask for one.
