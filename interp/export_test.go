@@ -32,3 +32,8 @@ func (in *Interpreter) RunMainNatively(ctx context.Context, c Cell) error {
 	}
 	return build.Obstacle()
 }
+
+// WorkerSource is BuildWorker without the build.
+func (in *Interpreter) WorkerSource(funcs []any) (string, []byte, error) {
+	return in.workerSource(funcs)
+}

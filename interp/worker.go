@@ -15,8 +15,16 @@ import (
 )
 
 // BuildWorker implements host.WorkerBuilder.
-func (in *Interpreter) BuildWorker(ctx context.Context, funcs []any, goos, goarch string) (worker host.Worker, err error) {
-	var source string
+func (in *Interpreter) BuildWorker(ctx context.Context, funcs []any, goos, goarch string) (host.Worker, error) {
+	source, captures, err := in.workerSource(funcs)
+	if err != nil {
+		return host.Worker{}, err
+	}
+	path, err := remote.Build(ctx, source, goos, goarch)
+	return host.Worker{Path: path, Captures: captures}, err
+}
+
+func (in *Interpreter) workerSource(funcs []any) (source string, captures []byte, err error) {
 	err = in.locked(func() (err error) {
 		entries := make([]remote.Entry, len(funcs))
 		session := remote.Session{Session: in.forRespelling(), TypeOf: in.typeOf, Locate: in.spellPlace}
@@ -26,15 +34,12 @@ func (in *Interpreter) BuildWorker(ctx context.Context, funcs []any, goos, goarc
 				entries[i].Position = in.spellPlace(f.Position())
 			}
 		}
-		if source, worker.Captures, err = remote.Program(session, entries); err != nil {
+		if source, captures, err = remote.Program(session, entries); err != nil {
 			return err
 		}
 		return in.refuseWrites(funcs)
 	})
-	if err == nil {
-		worker.Path, err = remote.Build(ctx, source, goos, goarch)
-	}
-	return worker, err
+	return source, captures, err
 }
 
 func (in *Interpreter) interpretedFunc(value any) (link.Func, bool) {

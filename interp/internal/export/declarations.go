@@ -69,6 +69,7 @@ func (w *writer) checkMethod(v *version) {
 	isCurrent := func(method *types.Func) bool { return w.Identity(method) == w.Identity(v.Object) }
 	if !slices.ContainsFunc(slices.Collect(base.Origin().Methods()), isCurrent) {
 		w.Rename(v.Object, w.New("earlier"+v.Object.Name()))
+		w.notes = append(w.notes, fmt.Sprintf("%s changes its signature in a later cell; the program does not build if an interface needs the earlier one", gotypes.Key(v.Object)))
 	}
 	if syntax, _ := v.unit.Syntax(); slices.Contains(hooks, v.Object.Name()) && base.Obj().Pos() < syntax.Start {
 		w.notes = append(w.notes, fmt.Sprintf("%s is declared in a later cell than its type; in the program the type has it from the start", gotypes.Key(v.Object)))
