@@ -96,7 +96,7 @@ func (t *translator) goStep(plan logical.Plan) *pb.Relation {
 		relation = t.overGroups(p, in, result)
 	default:
 		job := task.Task{Kind: task.Partition, Inputs: [][]string{in.names()}}
-		relation = mapInArrow(positioned(in.relation, withSome(in.refer(in.read))), t.inWorker(f, overPartition, job, workerColumns(result)))
+		relation = mapInArrow(in.relation, in.refer(in.read), t.inWorker(f, overPartition, job, workerColumns(result)))
 	}
 	if len(names) == 0 {
 		return project(relation)
@@ -111,6 +111,11 @@ func positioned(input *pb.Relation, columns []*pb.Expression) *pb.Relation {
 		aliases[i] = alias(column, positional(i))
 	}
 	return project(input, aliases...)
+}
+
+// byPosition refers to the first columns of what positioned gives.
+func byPosition(count int) []*pb.Expression {
+	return mapSlice(positionalNames(count), func(name string) *pb.Expression { return named(name) })
 }
 
 // overEachRow gives the struct of a func's result. As a function's call, it leaves the other columns with Spark.
@@ -162,14 +167,14 @@ func (t *translator) overGroups(p *logical.Apply, first *typedInput, result *typ
 			rows = union(rows, side)
 		}
 	}
-	columns := mapSlice(positionalNames(width), func(name string) *pb.Expression { return named(name) })
+	columns := byPosition(width)
 	keys := columns[:p.Keys:p.Keys]
 	order := mapSlice(append(keys, columns[width-1]), func(key *pb.Expression) *pb.ExpressionSortOrder {
 		return &pb.ExpressionSortOrder{Child: key, Direction: pb.SortDirectionAscending, NullOrdering: pb.SortNullsFirst}
 	})
 	rows = &pb.Relation{RepartitionByExpression: &pb.RepartitionByExpression{Input: rows, PartitionExprs: withSome(keys)}}
-	rows = project(&pb.Relation{Sort: &pb.Sort{Input: rows, Order: order, IsGlobal: new(false)}}, columns[:width-1]...)
-	return mapInArrow(rows, t.inWorker(p.Func.(*typed.Func), overPartition, job, workerColumns(result)))
+	rows = &pb.Relation{Sort: &pb.Sort{Input: rows, Order: order, IsGlobal: new(false)}}
+	return mapInArrow(rows, columns[:width-1], t.inWorker(p.Func.(*typed.Func), overPartition, job, workerColumns(result)))
 }
 
 // liftedStep is nil unless the plan is to run, and Spark has expressions for all that the func does.

@@ -211,12 +211,10 @@ func (t *translator) combineFirst(p *logical.GroupedAggregate) *pb.Relation {
 	partial := expr.SchemaOf(keys).Add("rows", types.Long).Add("state", task.StateType(c.bound.Signature.State))
 	combine := t.inWorker(f, overPartition, task.Task{Kind: task.Combine, Keys: len(keys)}, types.AsNullable(workerColumns(partial)))
 	final := &pb.Aggregate{
-		Input: mapInArrow(positioned(t.relation(p.Child), append(t.expressions(p.GroupBy), c.args...)), combine), GroupType: pb.GroupTypeGroupby,
+		Input:     mapInArrow(t.relation(p.Child), append(t.expressions(p.GroupBy), c.args...), combine),
+		GroupType: pb.GroupTypeGroupby, GroupingExpressions: byPosition(len(keys)),
 	}
 	names := expr.SchemaOf(keys).FieldNames()
-	for i := range keys {
-		final.GroupingExpressions = append(final.GroupingExpressions, named(positional(i)))
-	}
 	for _, aggregate := range p.Aggregates {
 		result := call("coalesce", call("sum", named(positional(len(keys)))), constant(int64(0), types.Long))
 		if !countsRows(aggregate) {

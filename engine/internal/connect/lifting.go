@@ -98,6 +98,7 @@ func (l *lifting) expression(e expr.Expr) *pb.Expression {
 // checked raises the error of the first failure that a row has.
 func (l *lifting) checked(e *expr.Check) *pb.Expression {
 	var branches []*pb.Expression
+	isFilter := e.Barrier && l.over == nil
 	for _, failure := range e.Failures {
 		condition, message := "FAILED_EXECUTE_UDF", failure.Message
 		switch {
@@ -108,10 +109,15 @@ func (l *lifting) checked(e *expr.Check) *pb.Expression {
 		case strings.HasPrefix(message, "panic: "):
 			message = "The func panicked: " + strings.TrimPrefix(message, "panic: ")
 		}
-		branches = append(branches, l.expression(failure.When), call("raise_error", text(task.Marked(condition, message))))
+		said := text(task.Marked(condition, message))
+		if condition == "FAILED_EXECUTE_UDF" && isFilter {
+			before, after, _ := strings.Cut(task.Marked(condition, "In partition \x00: "+message), "\x00")
+			said = call("concat", text(before), truncated(call("spark_partition_id"), types.String), text(after))
+		}
+		branches = append(branches, l.expression(failure.When), call("raise_error", said))
 	}
 	value := l.expression(e.Value)
-	if e.Barrier && l.over == nil {
+	if isFilter {
 		// Spark moves no filter that it cannot predict, so this one sees just the rows that the func would have.
 		value = call(">=", call("spark_partition_id"), integer(0))
 	}

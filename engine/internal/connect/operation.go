@@ -99,6 +99,7 @@ func (o *operation) read(ctx context.Context, reattach bool) (complete bool, err
 		o.last, o.retry = &response.ResponseID, backoff{limit: o.config.Settings().RemoteRetry}
 		switch {
 		case response.ResultComplete != nil:
+			_ = stream.Receive(&response) // the server logs an error if we leave before the stream's end
 			return true, nil
 		case response.ExecutionProgress != nil:
 			o.showBars(response.ExecutionProgress)

@@ -76,7 +76,7 @@ func (t *translator) executors() (*platform, error) {
 	ask := func() (types.Value, error) {
 		probe := pythonFunction("platform", describing, shimSettings{}, new(types.StructType).Add(positional(0), types.String), found.python)
 		oneRow := &pb.Relation{Range: &pb.Range{End: 1, Step: 1, NumPartitions: new(int32(1))}}
-		return t.scalar(t.ctx, mapInArrow(oneRow, probe))
+		return t.scalar(t.ctx, mapInArrow(oneRow, nil, probe))
 	}
 	answer, err := ask()
 	if err != nil {
@@ -102,8 +102,11 @@ func (t *translator) executors() (*platform, error) {
 	return found, nil
 }
 
-func mapInArrow(input *pb.Relation, function *pb.CommonInlineUserDefinedFunction) *pb.Relation {
-	return &pb.Relation{MapPartitions: &pb.MapPartitions{Input: input, Func: function}}
+// mapInArrow hands a function some columns of each partition.
+func mapInArrow(input *pb.Relation, columns []*pb.Expression, function *pb.CommonInlineUserDefinedFunction) *pb.Relation {
+	columns = withSome(columns)
+	function.Arguments = byPosition(len(columns))
+	return &pb.Relation{MapPartitions: &pb.MapPartitions{Input: positioned(input, columns), Func: function}}
 }
 
 // portable is what a worker can put together again.
@@ -152,7 +155,7 @@ func (t *translator) ship(job task.Task, parts []any) (settings shimSettings, py
 }
 
 func cannotTravel(job task.Task, reason error) error {
-	return sqlerr.New("TASK_NOT_SERIALIZABLE", "The func of %s cannot be sent to the cluster: %s.", job.Recipe.Name, strings.TrimSuffix(reason.Error(), "."))
+	return sqlerr.New("TASK_NOT_SERIALIZABLE", "The func of %s cannot run on the cluster: %s.", job.Recipe.Name, strings.TrimSuffix(reason.Error(), "."))
 }
 
 // uploadProgram reads a program only the first time, since its path stands for its content.
