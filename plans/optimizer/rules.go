@@ -67,6 +67,7 @@ func batches() []batch {
 			{"InferFilters", inferFilters, false},
 			{"PushSemiJoins", pushSemiJoins, false},
 			{"ReorderJoins", reorderJoins, false},
+			{"JoinWindowTotals", downward(joinWindowTotals), false},
 		}},
 		{repeat: true, rules: []rule{push, merge, simplify, trivial, propagate, prune, collapse}},
 		{rules: []rule{{"ExtractCommonExpressions", downward(extractCommonExpressions), false}}},

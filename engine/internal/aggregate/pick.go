@@ -2,7 +2,7 @@ package aggregate
 
 import (
 	"math"
-	"strings"
+	"slices"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/functions/define"
@@ -62,7 +62,7 @@ func extremeFunction(sign, count int) *function {
 type extreme struct {
 	sign    int
 	columns []*cells
-	// keys has the rank of each group's last column, if that is a number.
+	// keys has each group's last column, if that is a number, as an unsigned one of which zero is the worst.
 	keys []uint64
 }
 
@@ -87,7 +87,7 @@ func (e *extreme) Update(rows Rows, args []*column.Vector, s *column.Scratch) er
 	case column.Strings:
 		for row, value := range by.Strings(s) {
 			group := rows.Group(row)
-			if !by.IsNull(row) && (!best.present[group] || e.beats(compareText(value, best.texts[group].String()), ties)) {
+			if !by.IsNull(row) && (!best.present[group] || e.beats(column.CompareText(value, best.texts[group].String()), ties)) {
 				take(group, row)
 			}
 		}
@@ -103,14 +103,6 @@ func (e *extreme) Update(rows Rows, args []*column.Vector, s *column.Scratch) er
 
 func (e *extreme) beats(order int, ties bool) bool { return e.sign*order > 0 || ties && order == 0 }
 
-// compareText settles most pairs by their first bytes, without a call.
-func compareText(a, b string) int {
-	if a != "" && b != "" && a[0] != b[0] {
-		return int(a[0]) - int(b[0])
-	}
-	return strings.Compare(a, b)
-}
-
 func (e *extreme) updateNumbers(rows Rows, by *column.Vector, ties bool, take func(group, row int), s *column.Scratch) {
 	best, keys := e.columns[len(e.columns)-1], by.OrderKeys(s)
 	e.keys = memory.Grow(best.arena, e.keys, len(best.present))
@@ -119,15 +111,19 @@ func (e *extreme) updateNumbers(rows Rows, by *column.Vector, ties bool, take fu
 		keys = append(column.Alloc[int64](s, len(keys))[:0], keys...)
 		column.FillNulls(keys, by.Valid, math.MinInt64^e.flip())
 	}
-	if rows.Groups == nil && best.present[0] && rows.Len > 0 {
+	first := 0
+	if rows.Groups == nil && rows.Len > 0 {
+		// The rows before the first with the best key cannot win.
 		low, high := simd.MinMax(simd.Of(keys))
-		if top := e.rank(low, high); top < e.keys[0] || top == e.keys[0] && !ties {
+		top := max(low^e.flip(), high^e.flip())
+		if rank := uint64(top) ^ 1<<63; best.present[0] && (rank < e.keys[0] || rank == e.keys[0] && !ties) {
 			return
 		}
+		first = slices.Index(keys, top^e.flip())
 	}
 	bests, mask := e.keys, uint64(e.flip())^1<<63
-	for row, key := range keys {
-		group, rank := rows.Group(row), uint64(key)^mask
+	for row := first; row < len(keys); row++ {
+		group, rank := rows.Group(row), uint64(keys[row])^mask
 		if rank < bests[group] || rank == bests[group] && !ties && best.present[group] || by.IsNull(row) {
 			continue
 		}
@@ -138,9 +134,6 @@ func (e *extreme) updateNumbers(rows Rows, by *column.Vector, ties bool, take fu
 
 // flip inverts every bit for the least value, which reverses the order, so that one loop finds both extremes.
 func (e *extreme) flip() int64 { return int64(min(e.sign, 0)) }
-
-// rank gives the better of two keys as an unsigned number, of which zero is the worst.
-func (e *extreme) rank(a, b int64) uint64 { return uint64(max(a^e.flip(), b^e.flip())) ^ 1<<63 }
 
 func (e *extreme) Merge(rows Rows, states []*column.Vector, s *column.Scratch) error {
 	return e.Update(rows, states, s)

@@ -3,8 +3,10 @@ package column
 import (
 	"cmp"
 	"math"
+	"unsafe"
 
 	"gospark/engine/internal/memory"
+	"gospark/engine/internal/simd"
 	"gospark/plans/sqlerr"
 	"gospark/plans/types"
 )
@@ -128,7 +130,7 @@ func (v *Vector) concatStrings(arena *memory.Arena, pieces []*Vector, s *Scratch
 	v.Offsets[0] = 0
 	size, ends := 0, v.Offsets[1:]
 	for _, piece := range pieces {
-		size, ends = piece.stringEnds(ends[:piece.Len], size), ends[piece.Len:]
+		size, ends = piece.StringEnds(ends[:piece.Len], size), ends[piece.Len:]
 	}
 	v.Data = memory.Make[byte](arena, int(Offset(size)))
 	rest := v.Data
@@ -137,7 +139,7 @@ func (v *Vector) concatStrings(arena *memory.Arena, pieces []*Vector, s *Scratch
 		case piece.Offsets != nil:
 			rest = rest[copy(rest, piece.Data[piece.Offsets[0]:piece.Offsets[piece.Len]]):]
 		case piece.Strs != nil:
-			touch(piece.Strs, s)
+			Prefetch(piece.Strs[:min(piece.Len, 2*BatchRows)], s)
 			for _, value := range piece.Strs[:piece.Len] {
 				rest = rest[copy(rest, value):]
 			}
@@ -149,8 +151,8 @@ func (v *Vector) concatStrings(arena *memory.Arena, pieces []*Vector, s *Scratch
 	}
 }
 
-// stringEnds gives where each string would end if the first began at start, and returns the last.
-func (v *Vector) stringEnds(ends []uint32, start int) int {
+// StringEnds gives where each string would end if the first began at start, and returns the last.
+func (v *Vector) StringEnds(ends []uint32, start int) int {
 	switch {
 	case v.Offsets != nil:
 		shift := uint32(start) - v.Offsets[0]
@@ -172,15 +174,13 @@ func (v *Vector) stringEnds(ends []uint32, start int) int {
 	return start
 }
 
-// touch reads a byte of each of a batch of strings in a loop that waits for none, so that their cache misses overlap.
-func touch(values []string, s *Scratch) {
-	var sum byte
-	for _, value := range values[:min(len(values), 2*BatchRows)] {
-		if value != "" {
-			sum += value[0]
-		}
+// Prefetch starts to fetch the first bytes of some strings that are about to be read.
+func Prefetch(values []string, s *Scratch) {
+	wanted := memory.Cast[uintptr](Alloc[uint64](s, len(values)))
+	for i, value := range values {
+		wanted[i] = uintptr(unsafe.Pointer(unsafe.StringData(value)))
 	}
-	s.touched = sum
+	simd.Prefetch(wanted)
 }
 
 // concatNested keeps only the elements that rows refer to.
@@ -239,7 +239,7 @@ func concatDictionary(arena *memory.Arena, t types.DataType, pieces []*Vector, l
 	}
 	joined := concatFlat(arena, types.Integer, coded, s)
 	joined.Type, joined.Encoding, joined.Bounded = t, Dictionary, false
-	joined.Base = concatFlat(arena, t, []*Vector{set.Vector(t)}, s)
+	joined.Base = concatFlat(arena, t, []*Vector{set.Take(t, s.Sequence(0, set.Len()), s)}, s)
 	joined.Base.ID = NewID()
 	return joined
 }

@@ -127,6 +127,16 @@ func (v *Vector) Changes(s *Scratch) Bitmap {
 	return changes
 }
 
+// CompareText is strings.Compare, but settles most pairs by their first eight bytes.
+func CompareText(a, b string) int {
+	if len(a) >= 8 && len(b) >= 8 {
+		if x, y := binary.BigEndian.Uint64([]byte(a[:8])), binary.BigEndian.Uint64([]byte(b[:8])); x != y {
+			return compareBools(x > y, x < y)
+		}
+	}
+	return strings.Compare(a, b)
+}
+
 // CompareRows applies Compare to each pair of columns until one differs.
 func CompareRows(a []*Vector, i int, b []*Vector, j int) int {
 	for k, v := range a {

@@ -14,8 +14,6 @@ type Scratch struct {
 	strings  slab[string]
 	vectors  slab[Vector]
 	pointers slab[*Vector]
-	// touched takes what was read only to bring it into the cache, so that the compiler keeps the reads.
-	touched byte
 }
 
 type slab[T any] struct {

@@ -1,36 +1,68 @@
 package column
 
 import (
+	"encoding/binary"
+	"math"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
 	"gospark/engine/internal/memory"
+	"gospark/engine/internal/simd"
+	"gospark/plans/sqlerr"
 	"gospark/plans/types"
 )
 
-// StringSet numbers distinct strings from zero, and keeps them off-heap.
+// StringSet numbers distinct strings from zero, and keeps them off-heap. Each is a record
+// of its number, its length and its bytes, in segments that never move.
 type StringSet struct {
 	arena *memory.Arena
-	// slots hold the top half of a hash above a number plus one.
-	slots   []uint64
-	offsets []uint32
-	bytes   []byte
+	// slots hold the top half of a hash above the place of a record. No record has the place zero.
+	slots []uint64
+	// places has the place of each string's record: its segment, above its offset in units.
+	places   []uint32
+	segments [][]byte
+	// used is how much of the last segment is taken.
+	used int
 }
+
+const (
+	recordUnit   = 4
+	recordHeader = 8
+	offsetBits   = 19
+	firstSegment = 1 << 10
+	// fullSegment is a huge page, less what an arena adds.
+	fullSegment = recordUnit<<offsetBits - 64
+)
 
 // NewStringSet returns an empty set.
 func NewStringSet(arena *memory.Arena) *StringSet {
 	return &StringSet{
-		arena: arena, slots: memory.MakeZeroed[uint64](arena, 256), offsets: memory.Grow[uint32](arena, nil, 1),
+		arena: arena, slots: memory.MakeZeroed[uint64](arena, 256),
+		segments: [][]byte{memory.MakeZeroed[byte](arena, firstSegment)}, used: recordUnit,
 	}
 }
 
 // Len returns the number of strings.
-func (set *StringSet) Len() int { return len(set.offsets) - 1 }
+func (set *StringSet) Len() int { return len(set.places) }
 
-// Vector returns the strings, valid until the next Add.
-func (set *StringSet) Vector(t types.DataType) *Vector {
-	return &Vector{Type: t, Len: set.Len(), Offsets: set.offsets, Data: set.bytes}
+// Take returns the strings with those numbers.
+func (set *StringSet) Take(t types.DataType, ids []int32, s *Scratch) *Vector {
+	values := s.Strings(len(ids))
+	for i, id := range ids {
+		_, values[i] = set.record(set.places[id])
+	}
+	return OfStrings(t, values, nil, s)
+}
+
+func (set *StringSet) from(place uint32) []byte {
+	return set.segments[place>>offsetBits][place%(1<<offsetBits)*recordUnit:]
+}
+
+func (set *StringSet) record(place uint32) (id uint32, value string) {
+	record := set.from(place)
+	header := binary.LittleEndian.Uint64(record)
+	return uint32(header), unsafe.String(&record[recordHeader], header>>32)
 }
 
 // probe returns the number of value, or -1 and the slot where it belongs.
@@ -38,8 +70,7 @@ func (set *StringSet) probe(value string, tag uint64) (id int64, slot uint64) {
 	mask := uint64(len(set.slots) - 1)
 	for slot = tag & mask; set.slots[slot] != 0; slot = (slot + 1) & mask {
 		if entry := set.slots[slot]; entry>>32 == tag {
-			id := uint32(entry) - 1
-			if kept := set.bytes[set.offsets[id]:set.offsets[id+1]]; unsafe.String(unsafe.SliceData(kept), len(kept)) == value {
+			if id, kept := set.record(uint32(entry)); kept == value {
 				return int64(id), slot
 			}
 		}
@@ -50,45 +81,43 @@ func (set *StringSet) probe(value string, tag uint64) (id int64, slot uint64) {
 // Numbering gives a number for each of values.
 type Numbering func(values []string, s *Scratch) []int64
 
-// cachedSlots is a size up to which a set stays in the processor's cache.
-const cachedSlots = 1 << 15
+const (
+	// cachedSlots is a size up to which a set stays in the processor's cache.
+	cachedSlots = 1 << 15
+	// probedAtOnce is how many strings are looked up together: few enough that what they read stays in the nearest cache.
+	probedAtOnce = 128
+)
 
-// probedAtOnce is how many strings are looked up together: few enough that what they read stays in the nearest cache.
-const probedAtOnce = 256
-
-// tags hashes values. In a large set it also reads what probing will, in loops
-// whose steps do not wait for each other, so that their cache misses overlap.
-func (set *StringSet) tags(tags *[probedAtOnce]uint64, values []string, s *Scratch) {
+// tags hashes values, and in a large set starts to fetch their slots.
+func (set *StringSet) tags(tags *[probedAtOnce]uint64, values []string) {
 	for i, value := range values {
 		tags[i] = xxh3.HashString(value) >> 32
 	}
+	if len(set.slots) > cachedSlots {
+		var wanted [probedAtOnce]uintptr
+		for i, tag := range tags[:len(values)] {
+			wanted[i] = uintptr(unsafe.Pointer(&set.slots[tag&uint64(len(set.slots)-1)]))
+		}
+		simd.Prefetch(wanted[:len(values)])
+	}
+}
+
+// fetchRecords starts to fetch both ends of the record that each of values most likely has.
+func (set *StringSet) fetchRecords(tags *[probedAtOnce]uint64, values []string) {
 	if len(set.slots) <= cachedSlots {
 		return
 	}
-	var entries [probedAtOnce]uint64
+	var wanted [2 * probedAtOnce]uintptr
+	count, mask := 0, uint64(len(set.slots)-1)
 	for i, tag := range tags[:len(values)] {
-		entries[i] = set.slots[tag&uint64(len(set.slots)-1)]
-	}
-	for i, entry := range entries[:len(values)] {
-		// An entry of another string is often followed by the right one.
-		next := set.slots[(tags[i]+1)&uint64(len(set.slots)-1)]
-		if entry>>32 != tags[i] {
-			entry = next
+		slot := tag & mask
+		for set.slots[slot] != 0 && set.slots[slot]>>32 != tag {
+			slot = (slot + 1) & mask
 		}
-		if entry>>32 != tags[i] {
-			entry = 0
-		}
-		entries[i] = entry
+		start := uintptr(unsafe.Pointer(unsafe.SliceData(set.from(uint32(set.slots[slot])))))
+		wanted[count], wanted[count+1], count = start, start+recordHeader+uintptr(len(values[i]))-1, count+2
 	}
-	for i, entry := range entries[:len(values)] {
-		entries[i] = uint64(set.offsets[uint32(entry)])
-	}
-	var sum byte
-	for i, end := range entries[:len(values)] {
-		last := max(int(end)-1, 0)
-		sum += set.bytes[last] + set.bytes[max(int(end)-len(values[i])-1, 0)]
-	}
-	s.touched = sum
+	simd.Prefetch(wanted[:count])
 }
 
 // Find is a Numbering that gives -1 for a string that the set lacks. Goroutines may call it at once.
@@ -97,35 +126,53 @@ func (set *StringSet) Find(values []string, s *Scratch) []int64 { return set.num
 // Add is a Numbering that gives each new string the next number.
 func (set *StringSet) Add(values []string, s *Scratch) []int64 { return set.number(values, true, s) }
 
+// number works on three runs of values at a time, so that memory is fetched for two while the third is looked up.
 func (set *StringSet) number(values []string, adding bool, s *Scratch) []int64 {
 	ids := Alloc[int64](s, len(values))
-	var tags [probedAtOnce]uint64
-	for from := 0; from < len(values); from += probedAtOnce {
-		some := values[from:min(from+probedAtOnce, len(values))]
-		set.tags(&tags, some, s)
-		for i, value := range some {
-			id, slot := set.probe(value, tags[i])
+	var tags [4][probedAtOnce]uint64
+	run := func(i int) []string {
+		return values[min(max(i*probedAtOnce, 0), len(values)):min(max((i+1)*probedAtOnce, 0), len(values))]
+	}
+	for i := -2; i*probedAtOnce < len(values); i++ {
+		set.tags(&tags[(i+2)&3], run(i+2))
+		set.fetchRecords(&tags[(i+1)&3], run(i+1))
+		for k, value := range run(i) {
+			tag := tags[i&3][k]
+			id, slot := set.probe(value, tag)
 			if id < 0 && adding {
-				id = set.add(value, tags[i], slot)
+				id = set.add(value, tag, slot)
 			}
-			ids[from+i] = id
+			ids[i*probedAtOnce+k] = id
 		}
 	}
 	return ids
 }
 
 func (set *StringSet) add(value string, tag, slot uint64) int64 {
-	count, start := set.Len(), len(set.bytes)
-	end := Offset(start + len(value))
-	set.bytes = memory.Extend(set.arena, set.bytes, int(end))
-	copy(set.bytes[start:], value)
-	set.offsets = memory.Extend(set.arena, set.offsets, count+2)
-	set.offsets[count+1] = end
-	set.slots[slot] = tag<<32 | uint64(count+1)
-	if 2*count > len(set.slots) {
+	// A spare byte gives even the empty string an address.
+	id, size := set.Len(), (recordHeader+len(value)+recordUnit)&^(recordUnit-1)
+	if set.used+size > min(len(set.segments[len(set.segments)-1]), fullSegment) {
+		set.addSegment(size)
+	}
+	place := uint32((len(set.segments)-1)<<offsetBits | set.used/recordUnit)
+	record := set.from(place)
+	binary.LittleEndian.PutUint64(record, uint64(Offset(len(value)))<<32|uint64(id))
+	copy(record[recordHeader:], value)
+	set.used, set.places = set.used+size, memory.Extend(set.arena, set.places, id+1)
+	set.places[id], set.slots[slot] = place, tag<<32|uint64(place)
+	if 2*id > len(set.slots) {
 		set.grow()
 	}
-	return int64(count)
+	return int64(id)
+}
+
+func (set *StringSet) addSegment(least int) {
+	if len(set.segments) > math.MaxUint32>>offsetBits {
+		panic(sqlerr.Unsupported("more than %d GB of distinct strings in one partition", recordUnit<<32>>30))
+	}
+	// Each is half as large again as the one before, so that little of a small set is unused.
+	size := min(len(set.segments[len(set.segments)-1])/2*3, fullSegment)
+	set.segments, set.used = append(set.segments, memory.Make[byte](set.arena, max(size, least))), 0
 }
 
 func (set *StringSet) grow() {

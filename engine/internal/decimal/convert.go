@@ -3,6 +3,7 @@ package decimal
 import (
 	"errors"
 	"math"
+	"math/bits"
 	"strconv"
 
 	"gospark/plans/types"
@@ -100,9 +101,24 @@ func FromFloat(f float64, scale int) (types.Int128, bool) {
 
 // ToFloat returns the float64 nearest to v.
 func ToFloat(v types.Int128, scale int) float64 {
-	if m := magnitudeOf(v); m.hi == 0 && m.lo <= 1<<53 && scale >= 0 && scale < exactPowers {
+	m := magnitudeOf(v)
+	if m.hi == 0 && m.lo <= 1<<53 && scale >= 0 && scale < exactPowers {
 		return float64(int64(v.Lo)) / math.Pow10(scale)
+	}
+	if scale >= 0 && scale <= MaxInt64Digits+1 && m.hi>>63 == 0 {
+		return math.Copysign(floatQuotient(m, powers[scale].lo), float64(v.Hi))
 	}
 	f, _ := strconv.ParseFloat(v.DecimalString(0)+"e"+strconv.Itoa(-scale), 64)
 	return f
+}
+
+// floatQuotient divides to 63 bits or more, the last of which says whether anything was left, and so rounds only once.
+func floatQuotient(m magnitude, divisor uint64) float64 {
+	raised, lowered := bits.LeadingZeros64(m.hi)-1, bits.LeadingZeros64(divisor)
+	if m.hi == 0 {
+		raised += bits.LeadingZeros64(m.lo)
+	}
+	high, low := m.hi<<raised|m.lo>>(64-min(raised, 64))<<max(raised-64, 0), m.lo<<raised
+	quotient, rest := bits.Div64(high, low, divisor<<lowered)
+	return math.Ldexp(float64(quotient|min(rest, 1)), lowered-raised)
 }

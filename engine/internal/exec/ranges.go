@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/bits"
 	"math/rand/v2"
+	"sort"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/sorting"
@@ -60,16 +61,44 @@ func (r *run) rangePlacer(partitioning physical.Partitioning, input keyed, store
 	boundPrefixes := order.Prefixes(bounds[0], &lasting)
 	return func(b *column.Batch, s *column.Scratch) []int32 {
 		keys := input.keysOf(b, s)
-		partitions := column.Alloc[int32](s, b.Rows)
+		if len(cuts) > 0 && keys[0].Base != nil && keys[0].Base.Len < b.Rows/2 {
+			return placeByCode(order, bounds, keys, s)
+		}
+		partitions, compare := column.Alloc[int32](s, b.Rows), order.Comparer(bounds, keys)
 		for row, prefix := range order.Prefixes(keys[0], s) {
 			at := countBelow(boundPrefixes, prefix)
-			for at < len(cuts) && boundPrefixes[at] == prefix && order.Compare(bounds, at, keys, row) < 0 {
-				at++
+			if at < len(cuts) && boundPrefixes[at] == prefix {
+				at += sort.Search(len(cuts)-at, func(i int) bool { return compare(at+i, row) >= 0 })
 			}
 			partitions[row] = int32(at)
 		}
 		return partitions
 	}, nil
+}
+
+// placeByCode places rows whose first key is a small dictionary. Only those that tie with a bound in it are compared.
+func placeByCode(order sorting.Order, bounds, keys []*column.Vector, s *column.Scratch) []int32 {
+	base := s.Vector(keys[0].Base)
+	base.Valid = nil
+	byFirst, compare := order[:1].Comparer(bounds, []*column.Vector{base}), order.Comparer(bounds, keys)
+	// The partitions that an entry's rows can be in.
+	first, last := column.Alloc[int](s, base.Len), column.Alloc[int](s, base.Len)
+	for code := range first {
+		first[code] = sort.Search(bounds[0].Len, func(at int) bool { return byFirst(at, code) >= 0 })
+		last[code] = sort.Search(bounds[0].Len, func(at int) bool { return byFirst(at, code) > 0 })
+	}
+	partitions := column.Alloc[int32](s, keys[0].Len)
+	for row, code := range keys[0].Codes(s) {
+		at, end := first[code], last[code]
+		if keys[0].IsNull(row) {
+			at, end = 0, bounds[0].Len
+		}
+		for at < end && compare(at, row) < 0 {
+			at++
+		}
+		partitions[row] = int32(at)
+	}
+	return partitions
 }
 
 // countBelow is a binary search without branches on the data, which would be mispredicted half the time.

@@ -1,9 +1,12 @@
 package exec
 
 import (
+	"math"
 	"slices"
 
 	"gospark/engine/internal/column"
+	"gospark/engine/internal/memory"
+	"gospark/engine/internal/simd"
 	"gospark/plans/expr"
 	"gospark/plans/physical"
 )
@@ -90,16 +93,18 @@ func (k *topKeeper) push(b *column.Batch) error {
 
 func (k *topKeeper) contenders(b *column.Batch) *column.Batch {
 	s := &k.scratch
-	var keys []*column.Vector
-	positions := column.Alloc[int32](s, b.Len())[:0]
-	for i, prefix := range k.order.Prefixes(b.Dense(k.input.keys[0], s), s) {
-		if prefix == k.cutoff && keys == nil {
-			keys = k.input.keysOf(b, s)
+	prefixes := memory.Cast[int64](k.order.Prefixes(b.Dense(k.input.keys[0], s), s))
+	// The kernels compare signed numbers.
+	simd.Affine(prefixes, simd.Of(prefixes), 1, math.MinInt64)
+	cutoff, near := int64(k.cutoff)+math.MinInt64, s.Bitmap(len(prefixes), false)
+	simd.Range(near, simd.Of(prefixes), math.MinInt64, cutoff)
+	var compare func(i, j int) int
+	positions := slices.DeleteFunc(near.Selection(len(prefixes), s), func(i int32) bool {
+		if prefixes[i] == cutoff && compare == nil {
+			compare = k.order.Comparer(k.input.keysOf(b, s), k.last)
 		}
-		if prefix < k.cutoff || prefix == k.cutoff && k.order.Compare(keys, i, k.last, 0) < 0 {
-			positions = append(positions, int32(i))
-		}
-	}
+		return prefixes[i] == cutoff && compare(int(i), 0) >= 0
+	})
 	return b.Select(positions, s)
 }
 

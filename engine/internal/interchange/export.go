@@ -13,42 +13,44 @@ import (
 	"gospark/plans/types"
 )
 
-// recordRows is how many rows an exported record gathers before the next begins.
-const recordRows = 1 << 16
-
-// Exporter gathers batches into an Arrow table, with the types that Spark gives them.
+// Exporter gathers batches into an Arrow table, with the types that Spark gives them. Each batch becomes a record.
 type Exporter struct {
-	builder *array.RecordBuilder
+	schema  *arrow.Schema
 	records []arrow.Record
-	rows    int
 	scratch column.Scratch
 }
 
 // NewExporter returns an empty Exporter.
 func NewExporter(schema *types.StructType) *Exporter {
-	return &Exporter{builder: array.NewRecordBuilder(memory.NewGoAllocator(), arrow.NewSchema(arrowFields(schema), nil))}
+	return &Exporter{schema: arrow.NewSchema(arrowFields(schema), nil)}
 }
 
 // Append copies a dense batch.
 func (e *Exporter) Append(batch *column.Batch) error {
-	defer e.scratch.Reset()
+	record, err := e.record(batch)
+	if err == nil {
+		e.records = append(e.records, record)
+	}
+	return err
+}
+
+func (e *Exporter) record(batch *column.Batch) (_ arrow.Record, err error) {
+	arrays := make([]arrow.Array, len(batch.Columns))
 	for i, v := range batch.Columns {
-		if err := e.appendVector(e.builder.Field(i), v); err != nil {
-			return err
+		e.scratch.Reset()
+		if arrays[i], err = toArray(e.schema.Field(i).Type, v, &e.scratch); err != nil {
+			return nil, err
 		}
 	}
-	if e.rows += batch.Rows; e.rows >= recordRows {
-		e.records, e.rows = append(e.records, e.builder.NewRecord()), 0
-	}
-	return nil
+	return array.NewRecord(e.schema, arrays, int64(batch.Rows)), nil
 }
 
 // Table ends the export.
 func (e *Exporter) Table() arrow.Table {
-	if e.rows > 0 || e.records == nil {
-		e.records = append(e.records, e.builder.NewRecord())
+	if e.records == nil {
+		e.records = append(e.records, array.NewRecordBuilder(memory.NewGoAllocator(), e.schema).NewRecord())
 	}
-	return array.NewTableFromRecords(e.builder.Schema(), e.records)
+	return array.NewTableFromRecords(e.schema, e.records)
 }
 
 func arrowFields(schema *types.StructType) []arrow.Field {
@@ -79,21 +81,6 @@ func arrowType(t types.DataType) arrow.DataType {
 		types.Date: fixed.Date32, types.Timestamp: fixed.Timestamp_us, types.TimestampNTZ: &arrow.TimestampType{Unit: arrow.Microsecond},
 		types.CalendarInterval: fixed.MonthDayNanoInterval, types.YearMonthInterval: fixed.MonthInterval, types.DayTimeInterval: fixed.Duration_us,
 	}[t.Kind()]
-}
-
-// appendVector copies the commonest columns whole, and the rest row by row.
-func (e *Exporter) appendVector(b array.Builder, v *column.Vector) error {
-	if v.Valid == nil {
-		switch b := b.(type) {
-		case *array.Int64Builder:
-			b.AppendValues(v.Int64s(&e.scratch), nil)
-			return nil
-		case *array.Float64Builder:
-			b.AppendValues(v.Float64s(&e.scratch), nil)
-			return nil
-		}
-	}
-	return appendSpan(b, v, column.Span{Len: int32(v.Len)})
 }
 
 func appendSpan(b array.Builder, v *column.Vector, span column.Span) error {
@@ -155,7 +142,7 @@ func appendRow(b array.Builder, v *column.Vector, row int) error {
 
 func appendText(b *array.BinaryBuilder, text string) error {
 	if b.DataLen()+len(text) >= 1<<31 {
-		return sqlerr.Unsupported("more than 2 GB of text in %d rows of an Arrow column", recordRows)
+		return sqlerr.Unsupported("more than 2 GB of text in one batch of an Arrow column")
 	}
 	b.AppendString(text)
 	return nil

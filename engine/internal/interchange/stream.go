@@ -24,22 +24,16 @@ type StreamWriter struct {
 // NewStreamWriter writes nothing yet.
 func NewStreamWriter(out io.Writer, schema *types.StructType) *StreamWriter {
 	exporter := NewExporter(schema)
-	return &StreamWriter{exporter, ipc.NewWriter(out, ipc.WithSchema(exporter.builder.Schema()))}
+	return &StreamWriter{exporter, ipc.NewWriter(out, ipc.WithSchema(exporter.schema))}
 }
 
 // Write writes a dense batch as one record.
 func (w *StreamWriter) Write(batch *column.Batch) error {
-	defer w.exporter.scratch.Reset()
-	columns := make([]arrow.Array, len(batch.Columns))
-	for i, v := range batch.Columns {
-		builder := w.exporter.builder.Field(i)
-		builder.Reserve(batch.Rows)
-		if err := w.exporter.appendVector(builder, v); err != nil {
-			return err
-		}
-		columns[i] = builder.NewArray()
+	record, err := w.exporter.record(batch)
+	if err != nil {
+		return err
 	}
-	return w.writer.Write(array.NewRecord(w.exporter.builder.Schema(), columns, int64(batch.Rows)))
+	return w.writer.Write(record)
 }
 
 // Close ends the stream.

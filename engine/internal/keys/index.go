@@ -2,9 +2,11 @@ package keys
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
+	"gospark/engine/internal/simd"
 )
 
 const (
@@ -109,20 +111,31 @@ func (t *Table) place(word uint64, id int32) bool {
 
 func (t *Table) home(word uint64) int { return int(mix(word) * golden >> (t.shift & 63)) }
 
-// homes finds each word's first slot, and reads it in a loop without branches,
-// so that the cache misses of a large table overlap.
+// probedAtOnce is how many keys are looked up while the slots of as many more are fetched.
+const probedAtOnce = 64
+
+// homes finds each word's first slot.
 func (t *Table) homes(words []uint64, s *column.Scratch) []int {
 	homes := column.Alloc[int](s, len(words))
 	for row, word := range words {
 		homes[row] = t.home(word)
 	}
-	if len(t.slots) > smallArray {
-		touched := column.Alloc[int32](s, len(words))
-		for row, at := range homes {
-			touched[row] = t.slots[at].id
-		}
-	}
 	return homes
+}
+
+// fetch starts to fetch, in a large table, the slots of the run of rows after the one that starts at row.
+func (t *Table) fetch(homes []int, row int) {
+	if len(t.slots) <= smallArray {
+		return
+	}
+	homes = homes[min(row+probedAtOnce, len(homes)):min(row+2*probedAtOnce, len(homes))]
+	var wanted [2 * probedAtOnce]uintptr
+	for i, at := range homes {
+		// A probe often goes on to the next slot, which may be in the next line.
+		start := uintptr(unsafe.Pointer(&t.slots[at]))
+		wanted[2*i], wanted[2*i+1] = start, start+2*unsafe.Sizeof(slot{})-1
+	}
+	simd.Prefetch(wanted[:2*len(homes)])
 }
 
 // insertInArray returns the rows that brought new keys.
@@ -142,8 +155,11 @@ func (t *Table) insertInArray(ids []int32, words []uint64, fresh []int32) []int3
 }
 
 func (t *Table) insertInSlots(ids []int32, words []uint64, fresh []int32, s *column.Scratch) []int32 {
-	slots, mask := t.slots, len(t.slots)-1
-	for row, at := range t.homes(words, s) {
+	slots, mask, homes := t.slots, len(t.slots)-1, t.homes(words, s)
+	for row, at := range homes {
+		if row%probedAtOnce == 0 {
+			t.fetch(homes, row)
+		}
 		for ; ; at = (at + 1) & mask {
 			entry := &slots[at]
 			if entry.id == 0 {
@@ -168,8 +184,11 @@ func (t *Table) find(ids []int32, words []uint64, s *column.Scratch) {
 		}
 		return
 	}
-	slots, mask := t.slots, len(t.slots)-1
-	for row, at := range t.homes(words, s) {
+	slots, mask, homes := t.slots, len(t.slots)-1, t.homes(words, s)
+	for row, at := range homes {
+		if row%probedAtOnce == 0 {
+			t.fetch(homes, row)
+		}
 		entry := &slots[at]
 		for entry.id != 0 && entry.word() != words[row] {
 			at = (at + 1) & mask

@@ -1,5 +1,5 @@
 // Package keys hashes and numbers the keys of groups, joins and shuffles. It
-// may import column, memory and plans.
+// may import column, memory, simd and plans.
 //
 // A key of any types is first turned into a few integers, its lanes, so that one
 // table serves them all and can pack them into a single word when their ranges allow.

@@ -101,8 +101,14 @@ func (f *Sieve) Select(v *column.Vector, rows []int32, s *column.Scratch) []int3
 
 // isIndexedBy reports whether every integer that v holds is the number of one of the bits.
 func (f *Sieve) isIndexedBy(v *column.Vector) bool {
-	return f.exact() && f.low == 0 && v.Encoding == column.Flat && v.Width <= 4 && v.Valid == nil &&
-		v.Bounded && v.Min >= 0 && uint64(v.Max) <= f.span
+	if !f.exact() || f.low != 0 || v.Encoding != column.Flat || v.Width > 4 {
+		return false
+	}
+	low, high := v.Min, v.Max
+	if !v.Bounded || v.Valid != nil {
+		low, high = simd.MinMax(v.Integers())
+	}
+	return low >= 0 && uint64(high) <= f.span
 }
 
 func sift[T column.Integer](f *Sieve, values []T, rows, passed []int32) []int32 {

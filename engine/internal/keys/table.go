@@ -188,21 +188,17 @@ func (t *Table) Keys(from, to int, s *column.Scratch) []*column.Vector {
 }
 
 func (c *keyColumn) numbered(ids []int64, s *column.Scratch) *column.Vector {
-	values := c.strings.Vector(c.dataType)
-	if c.nested != nil {
-		values = c.nested.Vector()
-	}
-	if values.Len == 0 {
+	if c.strings.Len() == 0 {
 		return column.Nulls(c.dataType, len(ids), s)
 	}
-	rows, consecutive := column.Alloc[int32](s, len(ids)), len(ids) > 0
+	rows := column.Alloc[int32](s, len(ids))
 	for i, id := range ids {
-		rows[i], consecutive = int32(id), consecutive && id == ids[0]+int64(i)
+		rows[i] = int32(id)
 	}
-	if consecutive {
-		return values.Slice(int(rows[0]), int(rows[0])+len(rows), s)
+	if c.nested != nil {
+		return c.nested.Vector().Take(rows, s)
 	}
-	return values.Take(rows, s)
+	return c.strings.Take(c.dataType, rows, s)
 }
 
 // Finder looks keys up in a table that no longer changes. Each goroutine needs its own.

@@ -33,17 +33,27 @@ func (o Order) Compare(a []*column.Vector, i int, b []*column.Vector, j int) int
 	return 0
 }
 
-// Comparer returns Compare for the first key alone.
-func (o Order) Comparer(a, b *column.Vector) func(i, j int) int {
-	compare := column.Comparer(a, b)
-	if !o[0].Descending && o[0].NullsFirst {
-		return compare
-	}
-	return func(i, j int) int {
-		if hasNull := a.IsNull(i) || b.IsNull(j); hasNull && !o[0].NullsFirst || !hasNull && o[0].Descending {
-			return -compare(i, j)
+// Comparer returns Compare for two lists of keys, with the choices that do not depend on the rows made once.
+func (o Order) Comparer(a, b []*column.Vector) func(i, j int) int {
+	key, left, right, ascending := o[0], a[0], b[0], column.Comparer(a[0], b[0])
+	first := ascending
+	if key.Descending || !key.NullsFirst {
+		first = func(i, j int) int {
+			if hasNull := left.IsNull(i) || right.IsNull(j); hasNull && !key.NullsFirst || !hasNull && key.Descending {
+				return -ascending(i, j)
+			}
+			return ascending(i, j)
 		}
-		return compare(i, j)
+	}
+	if len(o) == 1 {
+		return first
+	}
+	rest := o[1:].Comparer(a[1:], b[1:])
+	return func(i, j int) int {
+		if order := first(i, j); order != 0 {
+			return order
+		}
+		return rest(i, j)
 	}
 }
 
@@ -62,6 +72,16 @@ func (o Order) Prefixes(first *column.Vector, s *column.Scratch) []uint64 {
 	case column.Lists, column.Structs:
 		clear(words)
 	case column.Strings:
+		if base := first.Base; base != nil && base.Len < first.Len/2 {
+			known := column.Alloc[uint64](s, base.Len)
+			for code, value := range base.Strings(s) {
+				known[code] = stringWord(value)
+			}
+			for row, code := range first.Codes(s) {
+				words[row] = known[code]
+			}
+			break
+		}
 		for row, value := range first.Strings(s) {
 			words[row] = stringWord(value)
 		}

@@ -34,6 +34,7 @@ func (o Order) Sort(ctx context.Context, arena *memory.Arena, keys []*column.Vec
 		}
 		s.fields = append(s.fields, fields...)
 	}
+	s.dropOrderedFields(rows)
 	s.all = entries{memory.Make[uint64](working, count), rows}
 	s.spare = entries{memory.Make[uint64](working, count), memory.Make[int32](working, count)}
 	s.byField(0, count, 0)
@@ -46,6 +47,23 @@ type sorter struct {
 	fields     []field
 	all, spare entries
 	numbers    [readRows]uint64
+	scratch    column.Scratch
+}
+
+// dropOrderedFields leaves out the last fields if the rows come in their order, as they often do in time. The sort is stable.
+func (s *sorter) dropOrderedFields(rows []int32) {
+	for len(s.fields) > 0 && s.fields[len(s.fields)-1].bits > 0 {
+		f := &s.fields[len(s.fields)-1]
+		var words [readRows]uint64
+		for from := 0; from+1 < len(rows); from += readRows - 1 {
+			piece := rows[from:min(from+readRows, len(rows))]
+			clear(words[:])
+			if f.appendTo(words[:len(piece)], s.numbers[:len(piece)], piece, f.bits); !slices.IsSorted(words[:len(piece)]) {
+				return
+			}
+		}
+		s.fields = s.fields[:len(s.fields)-1]
+	}
 }
 
 // byField sorts the rows from and up to those given, which tie on the fields before k.
@@ -118,7 +136,10 @@ func (s *sorter) byText(from, to, k, offset, depth int) {
 		run.words[i] = stringWord(key.StringAt(int(row))[offset:]) ^ flip
 	}
 	s.sort(run, s.spare.slice(from, to), false)
-	for start, end := from, from; start < to; start = end {
+	for start, end, fetched := from, from, from; start < to; start = end {
+		if to-from > readRows && start >= fetched-readRows/2 {
+			fetched = s.fetchTies(key, max(start, fetched), to)
+		}
 		switch end = s.endOfTies(start, to); {
 		case end-start == 1:
 		case byte(s.all.words[start]^flip) > wordBytes:
@@ -127,6 +148,20 @@ func (s *sorter) byText(from, to, k, offset, depth int) {
 			s.byField(start, end, k+1)
 		}
 	}
+}
+
+// fetchTies starts to fetch the strings of those of the next rows that tie with a neighbour, and returns where it stopped.
+func (s *sorter) fetchTies(key *column.Vector, from, to int) int {
+	s.scratch.Reset()
+	end, words := min(from+readRows, to), s.all.words
+	tied := column.Alloc[int32](&s.scratch, readRows)[:0]
+	for i := from; i < end; i++ {
+		if i+1 < to && words[i] == words[i+1] || i > from && words[i] == words[i-1] {
+			tied = append(tied, s.all.rows[i])
+		}
+	}
+	column.Prefetch(key.Take(tied, &s.scratch).Strings(&s.scratch), &s.scratch)
+	return end
 }
 
 // sharedBytes returns how many bytes the strings of rows all start with, which is at least known.

@@ -95,7 +95,7 @@ func constantInt(e expr.Expr) (int64, error) {
 
 // rangeBounds finds the first row whose sort key has reached, or if past is 1 passed, each row's limit.
 func (c callSite) rangeBounds(bounds []int32, limits *column.Vector, past int) {
-	compare := sorting.Order(c.window.OrderBy[:1]).Comparer(c.orderKeys[0], limits)
+	compare := sorting.Order(c.window.OrderBy[:1]).Comparer(c.orderKeys, []*column.Vector{limits})
 	for partition := range c.partitionRuns() {
 		start, end := int(partition.start), int(partition.end)
 		for row, cursor := start, start; row < end; row++ {

@@ -19,8 +19,8 @@ const quotedNullsTag = ".nulls"
 type writeOptions struct {
 	options
 	quoteAll bool
-	// special has the bytes that put a field in quotes.
-	special [256]bool
+	// special is not zero for the bytes that put a field in quotes.
+	special [256]uint8
 	// untextual is a column that is no string, so that "" in it can only be null, or -1.
 	untextual int
 }
@@ -40,7 +40,7 @@ func NewEncoder(output format.Output) (format.Encoder, error) {
 	special := "\r\n\x00" + o.separator[:1] + o.lineSeparator + string([]byte{o.quote, o.escape, o.comment})
 	// Unquoted, any of the candidates could pass for the file's separator.
 	for _, b := range []byte(special + candidates) {
-		o.special[b] = o.quote != 0
+		o.special[b] = o.quote
 	}
 	holdsText := func(t types.DataType) bool { return holds(t) && t != types.Binary }
 	if err := cmp.Or(given.Finish(), format.CheckTypes("CSV", output.Schema, holdsText)); err != nil {
@@ -149,12 +149,14 @@ func (w *writer) appendValue(appender scalar.Appender, row int) {
 }
 
 func (w *writer) needsQuotes(text string) bool {
-	for i := range len(text) {
-		if w.special[text[i]] {
-			return true
-		}
+	special, rest, found := &w.special, text, uint8(0)
+	for ; len(rest) >= 4; rest = rest[4:] {
+		found |= special[rest[0]] | special[rest[1]] | special[rest[2]] | special[rest[3]]
 	}
-	return w.quote != 0 && (w.quoteAll || text == w.null || text == "" || text[0] <= ' ' || text[len(text)-1] <= ' ' ||
+	for i := range len(rest) {
+		found |= special[rest[i]]
+	}
+	return found != 0 || w.quote != 0 && (w.quoteAll || text == w.null || text == "" || text[0] <= ' ' || text[len(text)-1] <= ' ' ||
 		strings.HasPrefix(text, "\uFEFF"))
 }
 

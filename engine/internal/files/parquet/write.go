@@ -78,19 +78,33 @@ func (w *writer) Write(batch *column.Batch) error {
 	size, s := 0, &w.scratch
 	for i, v := range batch.Columns {
 		s.Reset()
-		top := entries{s.Sequence(0, v.Len), column.Alloc[uint8](s, v.Len), column.Alloc[uint8](s, v.Len)}
-		clear(top.repetition)
-		if err := w.shred(w.columns[i], v, top); err != nil {
+		if err := w.addColumn(w.columns[i], v, s); err != nil {
 			return err
 		}
 	}
 	for _, chunk := range w.chunks {
-		size += len(chunk.pages)
+		size += chunk.stored
 	}
 	if w.rows += int64(batch.Rows); w.rows >= groupRows || size >= groupBytes {
 		return w.endGroup()
 	}
 	return nil
+}
+
+func (w *writer) addColumn(n *node, v *column.Vector, s *column.Scratch) error {
+	top := entries{definition: column.Alloc[uint8](s, v.Len)}
+	if n.children != nil {
+		top.rows, top.repetition = s.Sequence(0, v.Len), column.Alloc[uint8](s, v.Len)
+		clear(top.repetition)
+		return w.shred(n, v, top)
+	}
+	for row := range top.definition {
+		top.definition[row] = 1
+	}
+	if column.ZeroNulls(top.definition, v.Valid); v.Valid != nil {
+		v = v.Take(v.Valid.Selection(v.Len, s), s)
+	}
+	return w.chunks[n.chunk].add(v, top, s)
 }
 
 // shred hands the rows of v that above lists to the leaves under n. It changes above.

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -17,15 +18,13 @@ import (
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/files/format"
 	"gospark/engine/internal/memory"
+	"gospark/engine/internal/simd"
 	"gospark/plans/types"
 )
 
 const (
 	pageEntries = 32 << 10
 	pageBytes   = 1 << 20
-	// A dictionary that outgrows either limit takes no more pages.
-	dictionaryEntries = 20 << 10
-	dictionaryBytes   = 1 << 20
 	// longestStatistic keeps long strings out of the footer.
 	longestStatistic = 256
 )
@@ -41,13 +40,14 @@ type chunkWriter struct {
 	codes                  []int32
 	flags                  []bool
 
-	dictionary       []byte
-	numbers          map[uint64]int32
-	strings          map[string]int32
-	gaveUp           bool
-	codedPages       int32
-	plainPages       int32
-	pages, body, tmp []byte
+	dictionary dictionary
+	gaveUp     bool
+	codedPages int32
+	plainPages int32
+	body, tmp  []byte
+	// pages are stored bytes long in all.
+	pages  [][]byte
+	stored int
 
 	entries, nulls, unpacked int64
 	least, greatest          types.Value
@@ -62,7 +62,7 @@ func (c *chunkWriter) add(values *column.Vector, levels entries, s *column.Scrat
 	if values.Len > 0 {
 		start := len(c.plain)
 		if c.appendPlain(values, s); !c.gaveUp && c.leaf.physical != meta.Boolean {
-			c.encode(c.plain[start:])
+			c.codes, c.gaveUp = c.dictionary.encode(c.codes, c.plain[start:], c.leaf.size)
 		}
 	}
 	if len(c.plain) > maxPageSize/2 {
@@ -82,7 +82,7 @@ func (c *chunkWriter) appendPlain(v *column.Vector, s *column.Scratch) {
 		}
 	case meta.Int32, meta.Int64:
 		values := v.Int64s(s)
-		c.observe(slices.Min(values), slices.Max(values))
+		c.observe(simd.MinMax(simd.Of(values)))
 		c.plain = appendNumbers[int32](c.plain, values, c.leaf.size, s)
 	case meta.Float, meta.Double:
 		values := v.Float64s(s)
@@ -90,7 +90,16 @@ func (c *chunkWriter) appendPlain(v *column.Vector, s *column.Scratch) {
 		c.plain = appendNumbers[float32](c.plain, values, c.leaf.size, s)
 	case meta.ByteArray:
 		values := v.Strings(s)
-		c.observe(strings.Clone(slices.Min(values)), strings.Clone(slices.Max(values)))
+		least, greatest, size := values[0], values[0], 0
+		for _, value := range values {
+			if size += 4 + len(value); column.CompareText(value, least) < 0 {
+				least = value
+			} else if column.CompareText(value, greatest) > 0 {
+				greatest = value
+			}
+		}
+		c.observe(strings.Clone(least), strings.Clone(greatest))
+		c.plain = slices.Grow(c.plain, size)
 		for _, value := range values {
 			c.plain = append(binary.LittleEndian.AppendUint32(c.plain, uint32(len(value))), value...)
 		}
@@ -121,39 +130,6 @@ func (c *chunkWriter) observe(least, greatest types.Value) {
 	c.least, c.greatest = extreme(c.least, least, -1), extreme(c.greatest, greatest, 1)
 }
 
-func (c *chunkWriter) distinct() int { return len(c.numbers) + len(c.strings) }
-
-// encode finds the codes of plain values.
-func (c *chunkWriter) encode(plain []byte) {
-	if c.numbers == nil {
-		c.numbers, c.strings = map[uint64]int32{}, map[string]int32{}
-	}
-	for len(plain) > 0 {
-		size := c.leaf.size
-		if size == 0 {
-			size = 4 + int(binary.LittleEndian.Uint32(plain))
-		}
-		value, next := plain[:size], int32(c.distinct())
-		var code int32
-		var known bool
-		if size <= 8 {
-			var word [8]byte
-			copy(word[:], value)
-			key := binary.LittleEndian.Uint64(word[:])
-			if code, known = c.numbers[key]; !known {
-				c.numbers[key] = next
-			}
-		} else if code, known = c.strings[string(value)]; !known {
-			c.strings[string(value)] = next
-		}
-		if !known {
-			code, c.dictionary = next, append(c.dictionary, value...)
-		}
-		c.codes, plain = append(c.codes, code), plain[size:]
-	}
-	c.gaveUp = c.distinct() > dictionaryEntries || len(c.dictionary) > dictionaryBytes
-}
-
 func (c *chunkWriter) appendLevels(levels []uint8, deepest int32) (err error) {
 	if deepest > 0 {
 		c.tmp, err = (&rle.Encoding{BitWidth: bits.Len32(uint32(deepest))}).EncodeLevels(c.tmp, levels)
@@ -173,7 +149,7 @@ func (c *chunkWriter) endPage() error {
 		c.body = appendFlags(append(c.body, c.plain...), c.flags)
 		c.plainPages++
 	} else {
-		width := max(1, bits.Len(uint(c.distinct()-1)))
+		width := max(1, bits.Len(uint(c.dictionary.len()-1)))
 		if c.tmp, err = (&rle.Encoding{BitWidth: width}).EncodeInt32(c.tmp, c.codes); err != nil {
 			return err
 		}
@@ -185,17 +161,13 @@ func (c *chunkWriter) endPage() error {
 		Statistics: meta.Statistics{NullCount: c.pageNulls()},
 	})}
 	c.repetition, c.definition, c.plain, c.codes, c.flags = c.repetition[:0], c.definition[:0], c.plain[:0], c.codes[:0], c.flags[:0]
-	c.pages, err = c.appendPage(c.pages, &header, c.body)
+	page, err := c.newPage(&header, c.body)
+	c.pages, c.stored = append(c.pages, page), c.stored+len(page)
 	return err
 }
 
-func (c *chunkWriter) pageNulls() (nulls int64) {
-	for _, level := range c.definition {
-		if int32(level) < c.leaf.definition {
-			nulls++
-		}
-	}
-	return nulls
+func (c *chunkWriter) pageNulls() int64 {
+	return int64(len(c.definition) - bytes.Count(c.definition, []byte{byte(c.leaf.definition)}))
 }
 
 func appendFlags(plain []byte, flags []bool) []byte {
@@ -210,7 +182,7 @@ func appendFlags(plain []byte, flags []bool) []byte {
 	return plain
 }
 
-func (c *chunkWriter) appendPage(pages []byte, header *meta.PageHeader, body []byte) (_ []byte, err error) {
+func (c *chunkWriter) newPage(header *meta.PageHeader, body []byte) (_ []byte, err error) {
 	if c.tmp, err = compress(c.codec, c.tmp[:0], body); err != nil {
 		return nil, err
 	}
@@ -218,7 +190,7 @@ func (c *chunkWriter) appendPage(pages []byte, header *meta.PageHeader, body []b
 	header.CRC = int32(crc32.ChecksumIEEE(c.tmp))
 	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), header)
 	c.unpacked += int64(len(encoded) + len(body))
-	return append(append(pages, encoded...), c.tmp...), err
+	return append(slices.Clip(encoded), c.tmp...), err
 }
 
 // finish returns the chunk, to be written at offset, and starts the next one.
@@ -231,8 +203,8 @@ func (c *chunkWriter) finish(offset int64) (described meta.ColumnMetaData, parts
 	}
 	var dictionary []byte
 	if err == nil && c.codedPages > 0 {
-		header := meta.DictionaryPageHeader{NumValues: int32(c.distinct()), Encoding: meta.Plain}
-		dictionary, err = c.appendPage(nil, &meta.PageHeader{Type: meta.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, c.dictionary)
+		header := meta.DictionaryPageHeader{NumValues: int32(c.dictionary.len()), Encoding: meta.Plain}
+		dictionary, err = c.newPage(&meta.PageHeader{Type: meta.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, c.dictionary.plain)
 		described.DictionaryPageOffset, described.Encoding = offset, append(described.Encoding, meta.RLEDictionary)
 		described.EncodingStats = []meta.PageEncodingStats{
 			{PageType: meta.DictionaryPage, Encoding: meta.Plain, Count: 1},
@@ -243,16 +215,17 @@ func (c *chunkWriter) finish(offset int64) (described meta.ColumnMetaData, parts
 		described.EncodingStats = append(described.EncodingStats, meta.PageEncodingStats{PageType: meta.DataPage, Encoding: meta.Plain, Count: c.plainPages})
 	}
 	described.DataPageOffset = offset + int64(len(dictionary))
-	described.TotalCompressedSize, described.TotalUncompressedSize = int64(len(dictionary)+len(c.pages)), c.unpacked
-	parts = [][]byte{dictionary, c.pages}
-	*c = chunkWriter{leaf: c.leaf, codec: c.codec, pages: c.pages[:0], plain: c.plain, codes: c.codes, body: c.body, tmp: c.tmp}
+	described.TotalCompressedSize, described.TotalUncompressedSize = int64(len(dictionary)+c.stored), c.unpacked
+	parts = append([][]byte{dictionary}, c.pages...)
+	c.dictionary.reset()
+	*c = chunkWriter{leaf: c.leaf, codec: c.codec, dictionary: c.dictionary, plain: c.plain, codes: c.codes, body: c.body, tmp: c.tmp}
 	return described, parts, err
 }
 
 func (c *chunkWriter) statistics() meta.Statistics {
 	statistics := meta.Statistics{NullCount: c.nulls}
 	if !c.gaveUp {
-		statistics.DistinctCount = int64(c.distinct())
+		statistics.DistinctCount = int64(c.dictionary.len())
 	}
 	if c.least == nil || c.unordered {
 		return statistics

@@ -90,6 +90,31 @@ func Rows(f func(out *column.Builder, args []*column.Vector, row int) error) Bod
 	})
 }
 
+// Parts is the body of a function that gives an array of parts of its arguments, which it does not copy.
+func Parts(f func(add func(string), args []*column.Vector, row int) error) Body {
+	// Prepare gives each task its own expected, the number of parts in its latest batch.
+	return Prepare(func(*expr.Call, *eval.Env) (Body, error) {
+		expected := 0
+		return batched(true, func(b *batch) (*column.Vector, error) {
+			parts, spans := b.s.Strings(expected + expected/8)[:0], column.Alloc[column.Span](b.s, b.rows)
+			add := func(part string) { parts = append(parts, part) }
+			for row := range spans {
+				start := len(parts)
+				if b.has(row) {
+					if err := f(add, b.args, row); err != nil {
+						return nil, err
+					}
+					column.ElementCount(len(parts))
+				}
+				spans[row] = column.Span{Start: int32(start), Len: int32(len(parts) - start)}
+			}
+			expected = min(len(parts), 1<<18)
+			elements := []*column.Vector{column.OfStrings(types.String, parts, nil, b.s)}
+			return b.s.Vector(&column.Vector{Type: b.call.Type(), Len: b.rows, Valid: b.valid, Spans: spans, Children: elements}), nil
+		}), nil
+	})
+}
+
 // OrNull is the try_ form of a body: a row that fails is NULL, unless its pattern is invalid or we refuse it.
 func OrNull(body Body) Body {
 	return Body{fails: body.fails, newKernel: func(call *expr.Call, env *eval.Env) (eval.Kernel, error) {

@@ -6,8 +6,8 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
+	"math/bits"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -41,14 +41,18 @@ func digits() []define.Definition {
 	}
 }
 
+const hexDigits = "0123456789ABCDEF"
+
 func hexOfNumber(out []byte, x int64) []byte {
-	return append(out, bytes.ToUpper(strconv.AppendUint(make([]byte, 0, 16), uint64(x), 16))...)
+	for shift := max(bits.Len64(uint64(x))-1, 0) &^ 3; shift >= 0; shift -= 4 {
+		out = append(out, hexDigits[uint64(x)>>shift&15])
+	}
+	return out
 }
 
 func hexOfBytes(out []byte, s string) []byte {
-	const digits = "0123456789ABCDEF"
 	for i := range len(s) {
-		out = append(out, digits[s[i]>>4], digits[s[i]&15])
+		out = append(out, hexDigits[s[i]>>4], hexDigits[s[i]&15])
 	}
 	return out
 }

@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"regexp/syntax"
 	"slices"
@@ -19,7 +20,8 @@ type automaton struct {
 	// Characters that no instruction tells apart share a class. firsts has the first of each, and one more is the end of the text.
 	firsts []rune
 	ascii  [utf8.RuneSelf]int32
-	// A state's number is where its steps start in next and details, which have one for each class.
+	// A state's number is where its steps start in next and details, which have one for each class. It is odd if
+	// the step to it found a match. details has where a step's links start, or until it is built its state's index.
 	next    []int32
 	details []int32
 	links   []link
@@ -40,6 +42,8 @@ type state struct {
 	previous rune
 	// searching states start a new thread at each character.
 	searching bool
+	matched   bool
+	number    int32
 }
 
 // link says where a thread came from, -1 if it is new, and which ends of groups it passed on the way.
@@ -49,11 +53,11 @@ type link struct {
 	passed uint64
 }
 
-// A step holds the next state above two flags. One that is not built yet is negative.
+// What a step holds if not the next state. As with states, an odd one has found a match.
 const (
-	matchedFlag = 1 << iota
-	lastFlag
-	flagBits = iota
+	unbuilt     = -4
+	ended       = -2
+	matchedFlag = 1
 )
 
 const (
@@ -117,20 +121,25 @@ func (a *automaton) standIn(r rune) rune {
 }
 
 func (a *automaton) number(st state) int32 {
-	key := []byte{byte(st.previous), 0}
+	key := []byte{byte(st.previous), 0, 0}
 	if st.searching {
 		key[1] = 1
+	}
+	if st.matched {
+		key[2] = matchedFlag
 	}
 	for _, pc := range st.threads {
 		key = binary.AppendUvarint(key, uint64(pc))
 	}
-	number, ok := a.numbers[string(key)]
-	if !ok {
-		number, a.numbers[string(key)] = int32(len(a.next)), int32(len(a.next))
-		unbuilt := slices.Repeat([]int32{-1}, len(a.firsts)+1)
-		a.states, a.next, a.details = append(a.states, st), append(a.next, unbuilt...), append(a.details, unbuilt...)
+	if number, ok := a.numbers[string(key)]; ok {
+		return number
 	}
-	return number
+	gap := (len(a.next) ^ int(key[2])) & 1
+	st.number = int32(len(a.next) + gap)
+	a.next = append(a.next, slices.Repeat([]int32{unbuilt}, gap+len(a.firsts)+1)...)
+	a.details = append(a.details, slices.Repeat([]int32{int32(len(a.states))}, gap+len(a.firsts)+1)...)
+	a.states, a.numbers[string(key)] = append(a.states, st), st.number
+	return st.number
 }
 
 func (a *automaton) isFull() bool { return len(a.next)+len(a.links) > maxEntries }
@@ -178,7 +187,8 @@ func (s *stepper) follow(pc uint32, from link) {
 }
 
 func (a *automaton) build(step int32) int32 {
-	st, class := a.states[int(step)/(len(a.firsts)+1)], int(step)%(len(a.firsts)+1)
+	st := a.states[a.details[step]]
+	class := int(step - st.number)
 	s := stepper{program: a.program, coming: -1, visited: make([]bool, len(a.program.Inst)), links: make([]link, 1)}
 	if class < len(a.firsts) {
 		s.coming = a.firsts[class]
@@ -191,11 +201,10 @@ func (a *automaton) build(step int32) int32 {
 		s.follow(uint32(a.program.Start), link{source: -1, passed: 1})
 	}
 	searching := st.searching && !s.matched && s.coming >= 0 && a.program.StartCond()&syntax.EmptyBeginText == 0
-	next := int32(lastFlag)
+	next := int32(ended)
 	if searching || len(s.threads) > 0 {
-		next = a.number(state{s.threads, a.standIn(s.coming), searching}) << flagBits
-	}
-	if s.matched {
+		next = a.number(state{threads: s.threads, previous: a.standIn(s.coming), searching: searching, matched: s.matched})
+	} else if s.matched {
 		next |= matchedFlag
 	}
 	a.next[step], a.details[step], a.links = next, int32(len(a.links)), append(a.links, s.links...)
@@ -236,7 +245,11 @@ func (a *automaton) search(s string, at int, anyEnd bool) (end int) {
 	}
 	end = noMatch
 	for current := a.startAt(s, at); ; {
-		at, current = a.run(s, at, current)
+		if anyEnd {
+			at, current = a.runToMatch(s, at, current)
+		} else {
+			at, current, end = a.run(s, at, current, end)
+		}
 		step, size := current+int32(len(a.firsts)), 1
 		if at < len(s) && s[at] < utf8.RuneSelf {
 			step = current + a.ascii[s[at]]
@@ -247,7 +260,7 @@ func (a *automaton) search(s string, at int, anyEnd bool) (end int) {
 			copy(a.trace[at:at+size], []int32{-1, -1, -1, -1})
 		}
 		next := a.next[step]
-		if next < 0 {
+		if next == unbuilt {
 			if a.isFull() {
 				return gaveUp
 			}
@@ -256,23 +269,37 @@ func (a *automaton) search(s string, at int, anyEnd bool) (end int) {
 		if a.trace[at] = step; next&matchedFlag != 0 {
 			end = at
 		}
-		if next&lastFlag != 0 || anyEnd && end >= 0 {
+		if next < 0 || anyEnd && end >= 0 {
 			return end
 		}
-		at, current = at+size, next>>flagBits
+		at, current = at+size, next
 	}
 }
 
-// run takes the steps over ASCII that need no attention: they are built, and have no flag.
-func (a *automaton) run(s string, at int, current int32) (int, int32) {
+// run takes the steps over ASCII that are built and lead to a state, noting them and the end of the latest match.
+func (a *automaton) run(s string, at int, current int32, end int) (int, int32, int) {
 	table, trace := a.next, a.trace[:len(s)]
 	for ; uint(at) < uint(len(s)) && s[at] < utf8.RuneSelf; at++ {
 		step := current + a.ascii[s[at]]
-		next := table[step]
-		if next&(matchedFlag|lastFlag) != 0 {
+		next := table[uint32(step)]
+		if next < 0 {
 			break
 		}
-		trace[at], current = step, next>>flagBits
+		if trace[at], current = step, next; next&matchedFlag != 0 {
+			end = at
+		}
+	}
+	return at, current, end
+}
+
+// runToMatch is run without notes, which stops before a step that finds a match.
+func (a *automaton) runToMatch(s string, at int, current int32) (int, int32) {
+	for table := a.next; uint(at) < uint(len(s)) && s[at] < utf8.RuneSelf; at++ {
+		next := table[uint32(current+a.ascii[s[at]])]
+		if next&(math.MinInt32|matchedFlag) != 0 {
+			break
+		}
+		current = next
 	}
 	return at, current
 }
@@ -284,12 +311,13 @@ func (a *automaton) groups(bounds []int, end int) {
 	}
 	bounds[1] = end
 	var known uint64
+	trace, details, links := a.trace, a.details, a.links
 	for at, thread := end, int32(-1); ; at-- {
-		step := a.trace[at]
+		step := trace[at]
 		if step < 0 {
 			continue
 		}
-		from := &a.links[a.details[step]+1+thread]
+		from := links[details[step]+1+thread]
 		for fresh := from.passed &^ known; fresh != 0; fresh &= fresh - 1 {
 			bounds[bits.TrailingZeros64(fresh)] = at
 		}

@@ -117,13 +117,12 @@ func writing(f func([]byte, search) ([]byte, error)) define.Body {
 // listing is the body of a function that gives an array of strings.
 func listing(f func(search, func(string)) error) define.Body {
 	return prepared(func(at func([]*column.Vector, int) (search, error)) define.Body {
-		return define.Rows(func(out *column.Builder, args []*column.Vector, row int) error {
+		return define.Parts(func(add func(string), args []*column.Vector, row int) error {
 			s, err := at(args, row)
-			if err == nil {
-				err = f(s, out.Children[0].AppendString)
+			if err != nil {
+				return err
 			}
-			out.EndNested()
-			return err
+			return f(s, add)
 		})
 	})
 }
@@ -267,6 +266,10 @@ func (r *regex) split(s string, limit int, add func(string)) error {
 		add(s)
 		return nil
 	}
+	if len(r.required) == 1 && r.isLiteral && limit <= 0 {
+		splitAtByte(s, r.required[0], add)
+		return nil
+	}
 	found, err := r.find(s, -1)
 	copied := 0
 	for ; limit != 1 && len(found) > 0; found = found[r.stride():] {
@@ -278,6 +281,14 @@ func (r *regex) split(s string, limit int, add func(string)) error {
 	}
 	add(s[copied:])
 	return err
+}
+
+func splitAtByte(s string, separator byte, add func(string)) {
+	for at := strings.IndexByte(s, separator); at >= 0; at = strings.IndexByte(s, separator) {
+		add(s[:at])
+		s = s[at+1:]
+	}
+	add(s)
 }
 
 func stringToMap(*expr.Call, *eval.Env) (define.Body, error) {

@@ -25,8 +25,9 @@ type regex struct {
 	linear *regexp.Regexp
 	// automaton, if not nil, does the work of linear several times faster.
 	automaton *automaton
-	// required is text that every match contains.
-	required string
+	// required is text that every match contains, and all of a match if isLiteral.
+	required  string
+	isLiteral bool
 	// mayBeEmpty patterns are repeated by backtracking: Go skips an empty match that follows another match.
 	mayBeEmpty   bool
 	backtracking *regexp2.Regexp
@@ -41,6 +42,7 @@ func compileRegex(source string) (*regex, error) {
 	r := &regex{translator: t}
 	if tree, err := syntax.Parse(text, syntax.Perl); err == nil && !t.backtracks {
 		r.scan, r.mayBeEmpty, r.required = scanner(tree), mayBeEmpty(tree), requiredText(tree)
+		r.isLiteral = tree.Op == syntax.OpLiteral
 		if r.linear, err = regexp.Compile(text); err == nil {
 			if r.scan == nil {
 				r.automaton = newAutomaton(tree)
@@ -111,22 +113,40 @@ func scanner(tree *syntax.Regexp) func(string) (start, end int) {
 }
 
 func classScanner(set runeSet, run bool) func(string) (start, end int) {
-	var ascii [utf8.RuneSelf]bool
-	for c := range ascii {
-		ascii[c] = set.has(rune(c))
+	// Each byte is known to be out of the set, known to be in it, or part of a longer character.
+	const out, in, longer = 0, 1, 2
+	var kinds [256]uint8
+	for c := range kinds {
+		if c >= utf8.RuneSelf {
+			kinds[c] = longer
+		} else if set.has(rune(c)) {
+			kinds[c] = in
+		}
+	}
+	skip := func(s string, at int, kind uint8) int {
+		for {
+			for at < len(s) && kinds[s[at]] == kind {
+				at++
+			}
+			if at == len(s) || kinds[s[at]] != longer {
+				return at
+			}
+			r, size := utf8.DecodeRuneInString(s[at:])
+			if set.has(r) != (kind == in) {
+				return at
+			}
+			at += size
+		}
 	}
 	return func(s string) (start, end int) {
-		start = -1
-		for at, r := range s {
-			member := r < utf8.RuneSelf && ascii[r] || r >= utf8.RuneSelf && set.has(r)
-			if start >= 0 && (!member || !run) {
-				return start, at
-			}
-			if member && start < 0 {
-				start = at
-			}
+		if start = skip(s, 0, out); start == len(s) {
+			return -1, -1
 		}
-		return start, len(s)
+		if run {
+			return start, skip(s, start, in)
+		}
+		_, size := utf8.DecodeRuneInString(s[start:])
+		return start, start + size
 	}
 }
 

@@ -158,7 +158,11 @@ func character(out []byte, code int64) []byte {
 }
 
 func reverse(out []byte, s string) []byte {
-	for s != "" {
+	if out = append(out, s...); length(s) == int64(len(s)) {
+		slices.Reverse(out[len(out)-len(s):])
+		return out
+	}
+	for out = out[:len(out)-len(s)]; s != ""; {
 		_, size := utf8.DecodeLastRuneInString(s)
 		out, s = append(out, s[len(s)-size:]...), s[:len(s)-size]
 	}

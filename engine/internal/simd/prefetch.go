@@ -1,0 +1,8 @@
+//go:build amd64 || arm64
+
+package simd
+
+// Prefetch asks the processor to bring those addresses into its cache, and does not wait. They need not be valid.
+//
+//go:noescape
+func Prefetch(addresses []uintptr)

@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+// scatteredRows makes a cached view with nulls, ties and skew. Its doubles are halves, whose sums are exact.
+func scatteredRows(t *testing.T, rows int) *SparkSession {
+	spark, _ := testSession(t)
+	df := spark.Range(0, int64(rows), 1, 5).SelectExpr("id",
+		"nullif(pmod(hash(id, 1), 1 + pmod(hash(id, 2), 40)), 3) AS k",
+		"nullif(pmod(hash(id, 3), 20000) - 100, 7) AS wide",
+		"if(pmod(hash(id, 4), 4) = 0, NULL, pmod(hash(id, 5), 50) - 20) AS n",
+		"nullif(pmod(hash(id, 6), 9), 2) / 2D AS x",
+		"concat('a long prefix ', nullif(pmod(hash(id, 7), 30), 0)) AS s").Cache()
+	df.Count()
+	df.CreateOrReplaceTempView("t")
+	return spark
+}
+
+// checkShortcut compares digests of the rows of two queries. Only the first has operator in its plan, unless that is empty.
+func checkShortcut(t *testing.T, spark *SparkSession, operator, quick, plain string) {
+	t.Helper()
+	has := func(query string) bool { return strings.Contains(spark.SQL(query).ExplainString(), operator) }
+	if operator != "" && (!has(quick) || has(plain)) {
+		t.Fatalf("%s should be in the plan of\n%s\nand not of\n%s", operator, quick, plain)
+	}
+	digest := func(query string) []any {
+		return spark.SQL("SELECT count(*), bit_xor(xxhash64(*)) FROM (" + query + ")").First().Values()
+	}
+	if got, want := fmt.Sprint(digest(quick)), fmt.Sprint(digest(plain)); got != want {
+		t.Errorf("%s gave %s, and\n%s gave %s", quick, got, plain, want)
+	}
+}
+
+// A FILTER sends a window's aggregate through the tree.
+func TestSlidingFramesAgreeWithTheTree(t *testing.T) {
+	spark, r := scatteredRows(t, 3000), rand.New(rand.NewPCG(1, 1))
+	choose := func(items ...string) string { return items[r.IntN(len(items))] }
+	for range 150 {
+		call := choose("sum(n)", "avg(n)", "count(n)", "count(*)", "sum(x)", "avg(x)", "avg(CAST(x AS DECIMAL(5, 1)))",
+			"min(n)", "max(s)", "min(x)", "first(s)", "last(n)", "first(n, true)", "last(n, true)")
+		frame := choose("ORDER BY id ROWS", "ORDER BY n DESC, id ROWS", "ORDER BY wide RANGE", "ORDER BY n DESC NULLS FIRST RANGE") + " BETWEEN " + choose(
+			"UNBOUNDED PRECEDING AND CURRENT ROW", "3 PRECEDING AND 2 FOLLOWING", "200 PRECEDING AND 5 PRECEDING",
+			"2 FOLLOWING AND 9 FOLLOWING", "CURRENT ROW AND UNBOUNDED FOLLOWING", "UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING")
+		over := " OVER (" + choose("", "PARTITION BY k ", "PARTITION BY s, k ") + frame + ") FROM t"
+		checkShortcut(t, spark, "", "SELECT id, "+call+over, "SELECT id, "+call+" FILTER (WHERE id >= 0)"+over)
+	}
+}
+
+func TestGroupLimitsKeepEveryLeadingRow(t *testing.T) {
+	spark, r := scatteredRows(t, 20_000), rand.New(rand.NewPCG(2, 2))
+	choose := func(items ...string) string { return items[r.IntN(len(items))] }
+	for range 30 {
+		ranked := fmt.Sprintf("SELECT * FROM (SELECT *, %s() OVER (%s ORDER BY %s) r FROM t) WHERE ", choose("row_number", "rank", "dense_rank"),
+			choose("", "PARTITION BY k", "PARTITION BY s, x"), choose("n", "wide DESC", "x DESC NULLS FIRST, wide", "s, n", "wide NULLS LAST"))
+		condition := choose("r = 1", "r <= 3", "r < 20", "4 >= r", "r = 2 AND n > 0")
+		checkShortcut(t, spark, "WindowGroupLimit", ranked+condition, ranked+strings.Replace(condition, "r", "abs(r)", 1))
+	}
+}
+
+func TestJoinedTotalsAgreeWithTheWindow(t *testing.T) {
+	spark := scatteredRows(t, 120_000)
+	for _, keys := range []string{"", "PARTITION BY k", "PARTITION BY s, x"} {
+		query := "SELECT id, sum(n) OVER w, count(x) OVER w, max(s) OVER w FROM t WINDOW w AS (" + keys
+		checkShortcut(t, spark, "Join", query+")", query+" ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)")
+	}
+}
+
+// A weight sends a percentile through a full sort.
+func TestSelectedPercentilesAgreeWithSortedOnes(t *testing.T) {
+	spark := scatteredRows(t, 20_000)
+	for _, keys := range []string{"()", "k", "wide", "id > 9000"} {
+		query := "SELECT percentile(x - wide, array(0.9, 0, 0.5, 1)%[1]s), percentile(n, 0.25%[1]s) FROM t GROUP BY GROUPING SETS (" + keys + ")"
+		checkShortcut(t, spark, "", fmt.Sprintf(query, ""), fmt.Sprintf(query, ", 1"))
+	}
+}
