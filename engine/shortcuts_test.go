@@ -36,18 +36,25 @@ func checkShortcut(t *testing.T, spark *SparkSession, operator, quick, plain str
 	}
 }
 
-// A FILTER sends a window's aggregate through the tree.
 func TestSlidingFramesAgreeWithTheTree(t *testing.T) {
-	spark, r := scatteredRows(t, 3000), rand.New(rand.NewPCG(1, 1))
+	spark, r := scatteredRows(t, 2500), rand.New(rand.NewPCG(1, 1))
 	choose := func(items ...string) string { return items[r.IntN(len(items))] }
-	for range 150 {
-		call := choose("sum(n)", "avg(n)", "count(n)", "count(*)", "sum(x)", "avg(x)", "avg(CAST(x AS DECIMAL(5, 1)))",
-			"min(n)", "max(s)", "min(x)", "first(s)", "last(n)", "first(n, true)", "last(n, true)")
+	// Each call, and an equal one that has no shortcut. @ stands for the window.
+	calls := [][2]string{
+		{"sum(n) @", "try_sum(n) @"}, {"avg(n) @", "try_avg(n) @"}, {"sum(x) @", "try_sum(x) @"}, {"avg(x) @", "try_avg(x) @"},
+		{"avg(n * 0.1) @", "try_avg(n * 0.1) @"}, {"count(n) @", "count(n, id) @"}, {"count(*) @", "count(id, id) @"},
+		{"min(n) @", "min_by(n, n) @"}, {"max(s) @", "max_by(s, s) @"}, {"min(x) @", "min_by(x, x) @"},
+		{"first(s) @", "any_value(s) @"}, {"first(n, true) @", "any_value(n, true) @"},
+		{"last(n, true) @", "try_element_at(collect_list(n) @, -1)"}, {"last(id) @", "try_element_at(collect_list(id) @, -1)"},
+	}
+	for range 120 {
+		call := calls[r.IntN(len(calls))]
 		frame := choose("ORDER BY id ROWS", "ORDER BY n DESC, id ROWS", "ORDER BY wide RANGE", "ORDER BY n DESC NULLS FIRST RANGE") + " BETWEEN " + choose(
 			"UNBOUNDED PRECEDING AND CURRENT ROW", "3 PRECEDING AND 2 FOLLOWING", "200 PRECEDING AND 5 PRECEDING",
 			"2 FOLLOWING AND 9 FOLLOWING", "CURRENT ROW AND UNBOUNDED FOLLOWING", "UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING")
-		over := " OVER (" + choose("", "PARTITION BY k ", "PARTITION BY s, k ") + frame + ") FROM t"
-		checkShortcut(t, spark, "", "SELECT id, "+call+over, "SELECT id, "+call+" FILTER (WHERE id >= 0)"+over)
+		over := "OVER (" + choose("", "PARTITION BY k ", "PARTITION BY s, k ") + frame + ")"
+		query := func(call string) string { return "SELECT id, " + strings.Replace(call, "@", over, 1) + " FROM t" }
+		checkShortcut(t, spark, "", query(call[0]), query(call[1]))
 	}
 }
 

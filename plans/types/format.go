@@ -107,12 +107,18 @@ func AppendDate(text []byte, days int64) []byte {
 // AppendTimestamp writes microseconds since 1970 as a time in zone, with no trailing zeros.
 func AppendTimestamp(text []byte, micros int64, zone *time.Location) []byte {
 	t := time.UnixMicro(micros).In(zone)
-	hour, minute, second := t.Clock()
-	text = appendPair(append(appendPair(append(appendPair(append(appendDay(text, t), ' '), hour), ':'), minute), ':'), second)
+	text = AppendDateTime(text, t, ' ')
 	if fraction := t.Nanosecond() / 1000; fraction != 0 {
 		text = bytes.TrimRight(appendPair(appendPair(appendPair(append(text, '.'), fraction/10000), fraction/100%100), fraction%100), "0")
 	}
 	return text
+}
+
+// AppendDateTime writes the date of t, a separator, and its time to the second.
+func AppendDateTime(text []byte, t time.Time, separator byte) []byte {
+	hour, minute, second := t.Clock()
+	text = appendPair(append(appendDay(text, t), separator), hour)
+	return appendPair(append(appendPair(append(text, ':'), minute), ':'), second)
 }
 
 func appendDay(text []byte, t time.Time) []byte {

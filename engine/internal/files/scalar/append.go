@@ -74,18 +74,19 @@ func (s *Style) appendTimestamp(text []byte, micros int64, kind types.Kind) []by
 	if pattern != nil {
 		return pattern.append(text, micros, zone)
 	}
-	instant, layout := time.UnixMicro(micros).In(zone), "2006-01-02T15:04:05.000"
+	instant := time.UnixMicro(micros).In(zone)
 	if _, offset := instant.Zone(); offset%60 != 0 {
 		// Local mean times are off by seconds, which an offset in this layout cannot say.
 		instant = instant.UTC()
 	}
-	if micros%1000 != 0 {
-		layout = "2006-01-02T15:04:05.000000"
+	text = types.AppendDateTime(text, instant, 'T')
+	// A leading 1 keeps the fraction's zeros, and its place goes to the point.
+	point := len(text)
+	text = strconv.AppendInt(text, types.MicrosPerSecond+int64(instant.Nanosecond()/1000), 10)
+	if text[point] = '.'; micros%1000 == 0 {
+		text = text[:len(text)-3]
 	}
-	if instant.Year() > 9999 {
-		text = append(text, '+')
-	}
-	if text = instant.AppendFormat(text, layout); kind == types.Timestamp {
+	if kind == types.Timestamp {
 		text = instant.AppendFormat(text, "Z07:00")
 	}
 	return text
