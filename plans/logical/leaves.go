@@ -45,6 +45,8 @@ type Statistics struct {
 type ColumnStatistics struct {
 	Distinct, Nulls float64
 	Min, Max        types.Value
+	// NeverNull is no estimate: it is set only where the source is known to hold no NULL.
+	NeverNull bool
 }
 
 // Relation scans a Source. Attributes has a column for each field of its schema.

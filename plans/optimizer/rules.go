@@ -31,6 +31,7 @@ func normalization() batch {
 	return batch{rules: []rule{
 		{"RemoveMarkers", everywhere(removeMarkers), true},
 		{"EliminateSerialization", everywhere(eliminateSerialization), false},
+		{"DropNullChecks", everywhere(dropNullChecks), false},
 		{"PullOutGroupingKeys", everywhere(pullOutGroupingKeys), true},
 		{"ReplaceSetOperations", everywhere(replaceSetOperations), true},
 		{"ReplaceDeduplicate", everywhere(replaceDeduplicate), true},

@@ -4,6 +4,7 @@ import (
 	"math"
 	"reflect"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"gospark/engine/internal/calendar"
@@ -33,7 +34,7 @@ func (d decoders) atomic(from, to types.DataType, t reflect.Type, at Place) deco
 	case source == types.Binary && target == source:
 		return decodeBytes
 	case source == types.String && target == source:
-		return decodeStrings
+		return new(dictionaries).decodeStrings
 	case !source.IsNested() && target == types.String:
 		return func(v *column.Vector, to slots, _ *column.Scratch) error {
 			for row := range v.Len {
@@ -85,14 +86,40 @@ func totalLength(texts []string) (length int) {
 	return length
 }
 
-// decodeStrings copies the text once. Rows share the values of a dictionary that is no longer than they are many.
-func decodeStrings(v *column.Vector, to slots, s *column.Scratch) error {
-	if v.Base == nil || v.Base.Len > v.Len {
+// dictionaries holds copies of the last few dictionaries of one column, which several tasks may be reading.
+type dictionaries [4]atomic.Pointer[dictionary]
+
+type dictionary struct {
+	id    uint64
+	texts []string
+}
+
+// of gives the copy of v's dictionary, or nil if there is none and v has too few rows to be worth one.
+func (d *dictionaries) of(v *column.Vector, s *column.Scratch) []string {
+	id := v.Base.ID
+	slot := &d[id%uint64(len(d))]
+	if known := slot.Load(); id != 0 && known != nil && known.id == id {
+		return known.texts
+	} else if v.Base.Len > v.Len {
+		return nil
+	}
+	texts := make([]string, v.Base.Len)
+	if cloneStrings(slotsOf(reflect.ValueOf(texts)), v.Base.Strings(s)); id != 0 {
+		slot.Store(&dictionary{id, texts})
+	}
+	return texts
+}
+
+// decodeStrings copies the text once: rows share the values of their dictionary.
+func (d *dictionaries) decodeStrings(v *column.Vector, to slots, s *column.Scratch) error {
+	var distinct []string
+	if v.Base != nil {
+		distinct = d.of(v, s)
+	}
+	if distinct == nil {
 		cloneStrings(to, v.Strings(s))
 		return nil
 	}
-	distinct := make([]string, v.Base.Len)
-	cloneStrings(slotsOf(reflect.ValueOf(distinct)), v.Base.Strings(s))
 	for row, code := range v.Codes(s) {
 		*(*string)(to.at(row)) = distinct[code]
 	}

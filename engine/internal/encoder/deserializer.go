@@ -58,13 +58,40 @@ func (d *Deserializer) Tree() *Tree { return d.tree }
 
 // Slice returns a new slice of v's values.
 func (d *Deserializer) Slice(v *column.Vector) (reflect.Value, error) {
-	values := reflect.MakeSlice(d.slice, v.Len, v.Len)
-	return values, d.fill(values, v)
+	return d.SliceIn(nil, v)
 }
 
 // Rows returns a new slice of the rows of a dense batch.
 func (d *Deserializer) Rows(batch *column.Batch) (reflect.Value, error) {
-	return d.Slice(d.vectorOf(batch))
+	return d.RowsIn(nil, batch)
+}
+
+// Recycler hands out one slice again and again, which spares the collector a slice for each batch. The zero value is ready.
+type Recycler struct{ slice reflect.Value }
+
+// Take returns a slice of that many zero values, in place of the last. A nil Recycler makes a new one.
+func (r *Recycler) Take(slice reflect.Type, length int) reflect.Value {
+	switch {
+	case r == nil:
+		return reflect.MakeSlice(slice, length, length)
+	case !r.slice.IsValid() || r.slice.Len() < length:
+		r.slice = reflect.MakeSlice(slice, length, length)
+		return r.slice
+	}
+	values := r.slice.Slice(0, length)
+	values.Clear()
+	return values
+}
+
+// SliceIn is Slice with the memory of a Recycler.
+func (d *Deserializer) SliceIn(r *Recycler, v *column.Vector) (reflect.Value, error) {
+	values := r.Take(d.slice, v.Len)
+	return values, d.fill(values, v)
+}
+
+// RowsIn is Rows with the memory of a Recycler.
+func (d *Deserializer) RowsIn(r *Recycler, batch *column.Batch) (reflect.Value, error) {
+	return d.SliceIn(r, d.vectorOf(batch))
 }
 
 // Append adds the rows of a dense batch to a settable slice whose spare capacity is zeroed.

@@ -70,7 +70,7 @@ func (m *columnMeasure) add(chunk *column.Vector) {
 }
 
 func (m *columnMeasure) result(t types.DataType, rows float64) logical.ColumnStatistics {
-	measured := logical.ColumnStatistics{Nulls: float64(m.nulls), Distinct: m.sample.Distinct(rows - float64(m.nulls))}
+	measured := logical.ColumnStatistics{Nulls: float64(m.nulls), NeverNull: m.nulls == 0, Distinct: m.sample.Distinct(rows - float64(m.nulls))}
 	if m.bounded {
 		measured.Min, measured.Max = m.low, m.high
 		if t.Kind() == types.Decimal {

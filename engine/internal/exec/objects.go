@@ -45,8 +45,8 @@ func (r *run) openObjects(p *physical.ObjectOperator) (stream, error) {
 		return o.mapPartitions(in), nil
 	}
 	return in.then(func(t *task, _ int, emit emitter) (emitter, error) {
-		s := t.newScratch()
-		return func(b *column.Batch) error { return inFittingParts(b, s, o.applier(t), emitUnlessEmpty(emit)) }, nil
+		step, s := &objectStep{objectOperator: o, task: t}, t.newScratch()
+		return func(b *column.Batch) error { return inFittingParts(b, s, step.apply, emitUnlessEmpty(emit)) }, nil
 	}), nil
 }
 
@@ -111,35 +111,39 @@ func batchOfObjects(values reflect.Value) *column.Batch {
 	return &column.Batch{Objects: values, Rows: values.Len()}
 }
 
+// objectStep is one task's work for an operator that gives a row, or none, for each that it reads.
+type objectStep struct {
+	*objectOperator
+	task            *task
+	values, results encoder.Recycler
+}
+
 // valuesOf gives the Go values of b's selected rows.
-func (o *objectOperator) valuesOf(b *column.Batch, s *column.Scratch) (reflect.Value, error) {
+func (o *objectStep) valuesOf(b *column.Batch, s *column.Scratch) (reflect.Value, error) {
 	if o.deserializer == nil {
 		return b.Objects, nil
 	}
 	o.run.report.built(o.plan, b.Len())
-	return o.deserializer.Rows((&column.Batch{Columns: column.Pick(b.Columns, o.positions, s), Rows: b.Rows, Sel: b.Sel}).Compact(s))
+	return o.deserializer.RowsIn(&o.values, (&column.Batch{Columns: column.Pick(b.Columns, o.positions, s), Rows: b.Rows, Sel: b.Sel}).Compact(s))
 }
 
-// applier gives the work on one batch of an operator that has a result, or none, for each row.
-func (o *objectOperator) applier(t *task) func(*column.Batch, *column.Scratch) (*column.Batch, error) {
-	return func(b *column.Batch, s *column.Scratch) (*column.Batch, error) {
-		values, err := o.valuesOf(b, s)
-		switch {
-		case err != nil:
-			return nil, err
-		case o.Kind == logical.DeserializeToObject:
-			return batchOfObjects(values), nil
-		case o.Kind == logical.TypedFilter:
-			return o.filter(t, b, values, s)
-		case o.Kind == logical.MapElements:
-			return o.mapElements(t, values)
-		}
-		return o.serialize(t, b, values, s)
+func (o *objectStep) apply(b *column.Batch, s *column.Scratch) (*column.Batch, error) {
+	values, err := o.valuesOf(b, s)
+	switch {
+	case err != nil:
+		return nil, err
+	case o.Kind == logical.DeserializeToObject:
+		return batchOfObjects(values), nil
+	case o.Kind == logical.TypedFilter:
+		return o.filter(b, values, s)
+	case o.Kind == logical.MapElements:
+		return o.mapElements(values)
 	}
+	return o.serialize(b, values, s)
 }
 
-func (o *objectOperator) filter(t *task, b *column.Batch, values reflect.Value, s *column.Scratch) (*column.Batch, error) {
-	kept, err := o.f.Filter(t.Context, values)
+func (o *objectStep) filter(b *column.Batch, values reflect.Value, s *column.Scratch) (*column.Batch, error) {
+	kept, err := o.f.Filter(o.task.Context, values)
 	switch {
 	case err != nil:
 		return nil, err
@@ -149,8 +153,8 @@ func (o *objectOperator) filter(t *task, b *column.Batch, values reflect.Value, 
 	return b.Select(kept, s), nil
 }
 
-func (o *objectOperator) mapElements(t *task, values reflect.Value) (*column.Batch, error) {
-	results, err := o.f.Map(t.Context, values)
+func (o *objectStep) mapElements(values reflect.Value) (*column.Batch, error) {
+	results, err := o.f.MapIn(o.task.Context, &o.results, values)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +163,7 @@ func (o *objectOperator) mapElements(t *task, values reflect.Value) (*column.Bat
 }
 
 // serialize gives the columns of the rows, and then those of the func's results if there is a func.
-func (o *objectOperator) serialize(t *task, b *column.Batch, values reflect.Value, s *column.Scratch) (*column.Batch, error) {
+func (o *objectStep) serialize(b *column.Batch, values reflect.Value, s *column.Scratch) (*column.Batch, error) {
 	columns := b.Compact(s).Columns
 	if o.ownColumns != nil {
 		rows, err := o.ownColumns.Rows(values, s)
@@ -169,7 +173,7 @@ func (o *objectOperator) serialize(t *task, b *column.Batch, values reflect.Valu
 		columns = rows.Children
 	}
 	if o.f != nil {
-		results, err := o.f.Map(t.Context, values)
+		results, err := o.f.MapIn(o.task.Context, &o.results, values)
 		if err != nil {
 			return nil, err
 		}

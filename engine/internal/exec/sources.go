@@ -106,7 +106,11 @@ func (l *LocalSource) Describe() logical.SourceDescription {
 
 // Statistics implements logical.Source.
 func (l *LocalSource) Statistics() logical.Statistics {
-	return logical.Statistics{Rows: float64(l.table.Rows), Bytes: float64(l.table.ByteSize())}
+	statistics := logical.Statistics{Rows: float64(l.table.Rows), Bytes: float64(l.table.ByteSize())}
+	for _, v := range l.table.Columns {
+		statistics.Columns = append(statistics.Columns, logical.ColumnStatistics{NeverNull: v.Valid == nil})
+	}
+	return statistics
 }
 
 // Splits implements scan.Source.

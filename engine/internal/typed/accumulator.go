@@ -159,7 +159,7 @@ func (c *accumulator) Results(from, to int, s *column.Scratch) (*column.Vector, 
 		buffers, _, err := c.serialize(from, to, s)
 		return buffers, err
 	}
-	results, err := c.finish.mapRows(c.ctx, to-from, c.totals.Slice(from, to))
+	results, err := c.finish.mapRows(c.ctx, nil, to-from, c.totals.Slice(from, to))
 	if err != nil {
 		return nil, err
 	}

@@ -114,19 +114,19 @@ func (a *Aggregator) arguments(args []expr.Expr) (spread arguments) {
 	return spread
 }
 
-// reader gives what makes the step's values of a batch of arguments.
+// reader gives what makes the step's values of a batch of arguments. Each slice takes the place of the last.
 func (a *Aggregator) reader(args []expr.Expr, zone *time.Location) (func(*column.Batch) (reflect.Value, error), error) {
-	names := a.arguments(args).names
+	names, room := a.arguments(args).names, new(encoder.Recycler)
 	if names == nil && len(args) == 1 {
 		values, err := encoder.NewDeserializer(args[0].Type(), a.inputType(), parameterName(a.name, 0), zone)
-		return func(b *column.Batch) (reflect.Value, error) { return values.Slice(b.Columns[0]) }, err
+		return func(b *column.Batch) (reflect.Value, error) { return values.SliceIn(room, b.Columns[0]) }, err
 	}
 	schema := new(types.StructType)
 	for i, arg := range args {
 		schema.Fields = append(schema.Fields, types.StructField{Name: names[i], DataType: arg.Type(), Nullable: true})
 	}
 	rows, err := encoder.NewRowDeserializer(schema, a.inputType(), zone)
-	return rows.Rows, err
+	return func(b *column.Batch) (reflect.Value, error) { return rows.RowsIn(room, b) }, err
 }
 
 // Bind implements expr.Function.

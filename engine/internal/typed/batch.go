@@ -83,7 +83,7 @@ func (c *udfCall) callBatch(args []*column.Vector, rows int, s *column.Scratch) 
 		parameters[i] = newSlice(c.signature().In(i), 1)
 		parameters[i].Index(0).Set(batch)
 	}
-	results, err := c.mapRows(c.ctx, 1, parameters...)
+	results, err := c.mapRows(c.ctx, nil, 1, parameters...)
 	if err != nil {
 		return nil, err
 	}

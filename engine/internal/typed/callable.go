@@ -10,6 +10,7 @@ import (
 
 	"gospark/engine/host"
 	"gospark/engine/internal/closure"
+	"gospark/engine/internal/encoder"
 	"gospark/plans/sqlerr"
 )
 
@@ -52,11 +53,12 @@ func newSlice(element reflect.Type, length int) reflect.Value {
 	return reflect.MakeSlice(reflect.SliceOf(element), length, length)
 }
 
-// mapRows calls the func for each row of the parameters. It gives the first results, if there are any, or the first error that was returned.
-func (c callable) mapRows(ctx context.Context, rows int, parameters ...reflect.Value) (reflect.Value, error) {
+// mapRows calls the func for each row of the parameters. It gives the first results,
+// if there are any, in the memory of room, or else the first error that was returned.
+func (c callable) mapRows(ctx context.Context, room *encoder.Recycler, rows int, parameters ...reflect.Value) (reflect.Value, error) {
 	var results []reflect.Value
 	for t := range c.signature().Outs() {
-		results = append(results, newSlice(t, rows))
+		results, room = append(results, room.Take(reflect.SliceOf(t), rows)), nil
 	}
 	if err := c.prepared.Map(ctx, rows, parameters, results); err != nil || results == nil {
 		return reflect.Value{}, err

@@ -90,7 +90,12 @@ func (f *Func) NeedsSerialTasks() bool {
 
 // Map gives a slice of what a func of one row returns for each of a slice of values.
 func (f *Func) Map(ctx context.Context, values reflect.Value) (reflect.Value, error) {
-	return f.mapRows(ctx, values.Len(), values)
+	return f.MapIn(ctx, nil, values)
+}
+
+// MapIn is Map with the memory of a Recycler.
+func (f *Func) MapIn(ctx context.Context, room *encoder.Recycler, values reflect.Value) (reflect.Value, error) {
+	return f.mapRows(ctx, room, values.Len(), values)
 }
 
 // Filter lists the positions of the values that pass. It is never nil without an error.
@@ -99,13 +104,14 @@ func (f *Func) Filter(ctx context.Context, values reflect.Value) ([]int32, error
 	if err != nil {
 		return nil, err
 	}
-	kept := make([]int32, 0, values.Len())
+	kept, count := make([]int32, values.Len()), 0
 	for i, passes := range sliceOf[bool](results) {
-		if passes {
-			kept = append(kept, int32(i))
+		// Written so that the compiler needs no branch, which a selective test would often mispredict.
+		if kept[count] = int32(i); passes {
+			count++
 		}
 	}
-	return kept, nil
+	return kept[:count], nil
 }
 
 // Encoder is a Go type as a logical.Encoder.

@@ -1,10 +1,10 @@
 package typed
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"reflect"
-	"strings"
 	"time"
 
 	"gospark/engine/internal/column"
@@ -23,7 +23,7 @@ type GroupedRows struct {
 // group is all values of one key.
 type group struct {
 	// order sorts and equals as the key's columns do.
-	order       string
+	order       []byte
 	key, values reflect.Value
 }
 
@@ -70,12 +70,14 @@ func (r *groupReader) add(b *column.Batch, emit func(group) error) error {
 		return err
 	}
 	starts = append(starts, int32(b.Rows))
+	orders := make([]byte, 0, 16*keys.Len())
 	for i := range keys.Len() {
 		from, to := int(starts[i]), int(starts[i+1])
-		next := group{string(column.AppendRowKey(nil, columns, from)), keys.Index(i), values.Slice3(from, to, to)}
+		orders = column.AppendRowKey(orders[len(orders):], columns, from)
+		next := group{orders, keys.Index(i), values.Slice3(from, to, to)}
 		switch {
 		case !r.open.key.IsValid():
-		case next.order == r.open.order:
+		case i == 0 && bytes.Equal(next.order, r.open.order):
 			next.values = reflect.AppendSlice(r.open.values, next.values)
 		default:
 			if err := emit(r.open); err != nil {
@@ -102,48 +104,53 @@ type groupCalls struct {
 	*Func
 	ctx  context.Context
 	emit func(reflect.Value) error
-	// parameters has a slice of keys, and one of iterators for each input.
-	parameters []reflect.Value
-	sequences  []Iterators
-	values     int
+	// keys has room for a batch of groups, and so has each of sequences: a slice of iterators for each input.
+	keys              reflect.Value
+	sequences         []reflect.Value
+	iterators         []Iterators
+	groups, values    int
+	results, elements encoder.Recycler
 }
 
 func (c *groupCalls) add(key reflect.Value, inputs ...reflect.Value) error {
-	c.parameters[0] = reflect.Append(c.parameters[0], key)
+	c.keys.Index(c.groups).Set(key)
 	for i, values := range inputs {
-		c.parameters[i+1] = reflect.Append(c.parameters[i+1], c.sequences[i].overSlice(values))
+		c.sequences[i].Index(c.groups).Set(c.iterators[i].overSlice(values))
 		c.values += values.Len()
 	}
-	if c.values < column.BatchRows {
+	if c.groups++; c.values < column.BatchRows {
 		return nil
 	}
 	return c.flush()
 }
 
 func (c *groupCalls) flush() error {
-	if c.values == 0 {
+	if c.groups == 0 {
 		return nil
 	}
-	results, err := c.mapRows(c.ctx, c.parameters[0].Len(), c.parameters...)
-	for i, used := range c.parameters {
-		c.parameters[i] = reflect.Zero(used.Type())
+	parameters := []reflect.Value{c.keys.Slice(0, c.groups)}
+	for _, sequences := range c.sequences {
+		parameters = append(parameters, sequences.Slice(0, c.groups))
 	}
-	switch c.values = 0; {
+	results, err := c.mapRows(c.ctx, &c.results, c.groups, parameters...)
+	for _, used := range parameters {
+		used.Clear()
+	}
+	switch c.groups, c.values = 0, 0; {
 	case err != nil:
 		return err
 	case c.operation == logical.MapGroup:
 		return c.emit(results)
 	}
-	return flatten(results, c.emit)
+	return flatten(results, &c.elements, c.emit)
 }
 
 // MapGroups runs a MapGroups over its input, or a CoGroup over its two. It holds all values of a group at once.
 func (f *Func) MapGroups(ctx context.Context, zone *time.Location, inputs []GroupedRows, emit func(reflect.Value) error) (err error) {
-	calls := &groupCalls{Func: f, ctx: ctx, emit: emit}
-	for t := range f.signature().Ins() {
-		if calls.parameters = append(calls.parameters, newSlice(t, 0)); len(calls.parameters) > 1 {
-			calls.sequences = append(calls.sequences, f.iteratorsAt(len(calls.sequences), t))
-		}
+	calls := &groupCalls{Func: f, ctx: ctx, emit: emit, keys: newSlice(f.signature().In(0), column.BatchRows)}
+	for i := range inputs {
+		t := f.signature().In(i + 1)
+		calls.sequences, calls.iterators = append(calls.sequences, newSlice(t, column.BatchRows)), append(calls.iterators, f.iteratorsAt(i, t))
 	}
 	if left := f.groupsOf(0, inputs[0], zone); len(inputs) == 1 {
 		err = left(func(g group) error { return calls.add(g.key, g.values) })
@@ -165,7 +172,7 @@ func (c *groupCalls) merge(pushLeft, pushRight Push[group]) error {
 	left, hasLeft, leftErr := lefts.next()
 	right, hasRight, rightErr := rights.next()
 	for (hasLeft || hasRight) && leftErr == nil && rightErr == nil {
-		order := strings.Compare(left.order, right.order)
+		order := bytes.Compare(left.order, right.order)
 		takesLeft, takesRight := hasLeft && (!hasRight || order <= 0), hasRight && (!hasLeft || order >= 0)
 		key, leftValues, rightValues := right.key, noLeft, noRight
 		if takesLeft {

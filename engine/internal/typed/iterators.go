@@ -10,6 +10,8 @@ import (
 type Iterators struct {
 	// over gives the iter.Seq of the elements of some slices.
 	over func(parts iter.Seq[reflect.Value]) reflect.Value
+	// overSlice is over for one slice.
+	overSlice func(values reflect.Value) reflect.Value
 	// drain hands an iter.Seq's values to a buffer, until that wants no more.
 	drain func(values reflect.Value, into *buffer)
 }
@@ -28,6 +30,7 @@ func IteratorsOf[T any]() Iterators {
 				}
 			}))
 		},
+		overSlice: func(values reflect.Value) reflect.Value { return reflect.ValueOf(slices.Values(sliceOf[T](values))) },
 		drain: func(values reflect.Value, into *buffer) {
 			slots := sliceOf[T](into.slots)
 			values.Interface().(iter.Seq[T])(func(value T) bool {
@@ -39,20 +42,22 @@ func IteratorsOf[T any]() Iterators {
 }
 
 func reflectedIterators(sequence reflect.Type) Iterators {
-	return Iterators{
-		over: func(parts iter.Seq[reflect.Value]) reflect.Value {
-			return reflect.MakeFunc(sequence, func(args []reflect.Value) []reflect.Value {
-				yield, value := args[0], make([]reflect.Value, 1)
-				for part := range parts {
-					for i := range part.Len() {
-						if value[0] = part.Index(i); !yield.Call(value)[0].Bool() {
-							return nil
-						}
+	over := func(parts iter.Seq[reflect.Value]) reflect.Value {
+		return reflect.MakeFunc(sequence, func(args []reflect.Value) []reflect.Value {
+			yield, value := args[0], make([]reflect.Value, 1)
+			for part := range parts {
+				for i := range part.Len() {
+					if value[0] = part.Index(i); !yield.Call(value)[0].Bool() {
+						return nil
 					}
 				}
-				return nil
-			})
-		},
+			}
+			return nil
+		})
+	}
+	return Iterators{
+		over:      over,
+		overSlice: func(values reflect.Value) reflect.Value { return over(slices.Values([]reflect.Value{values})) },
 		drain: func(values reflect.Value, into *buffer) {
 			values.Call([]reflect.Value{reflect.MakeFunc(sequence.In(0), func(args []reflect.Value) []reflect.Value {
 				into.slots.Index(into.used).Set(args[0])
@@ -81,8 +86,4 @@ func (c callable) iteratorsAt(index int, sequence reflect.Type) Iterators {
 		return IteratorsOf[float64]()
 	}
 	return reflectedIterators(sequence)
-}
-
-func (i Iterators) overSlice(values reflect.Value) reflect.Value {
-	return i.over(slices.Values([]reflect.Value{values}))
 }

@@ -105,22 +105,21 @@ func (b *buffer) flush(then error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.err == nil && b.used > 0 {
-		values := newSlice(b.slots.Type().Elem(), b.used)
-		reflect.Copy(values, b.slots)
-		b.err = b.emit(values)
+		b.err = b.emit(b.slots.Slice(0, b.used))
 	}
 	b.used, b.err = 0, cmp.Or(b.err, then)
 }
 
-// MapPartition runs any operation of a MapPartitions. Whoever is handed a slice may keep it.
+// MapPartition runs any operation of a MapPartitions. The slices that it reads and emits are valid during the call that they are handed to.
 func (f *Func) MapPartition(ctx context.Context, read Push[reflect.Value], emit func(reflect.Value) error) error {
 	if !f.TakesPartitions() {
+		var lists, elements encoder.Recycler
 		return read(func(values reflect.Value) error {
-			results, err := f.Map(ctx, values)
+			results, err := f.MapIn(ctx, &lists, values)
 			if err != nil || f.operation == logical.ForeachRow {
 				return err
 			}
-			return flatten(results, emit)
+			return flatten(results, &elements, emit)
 		})
 	}
 	rows := &partitionRows{puller: newPuller(read)}
@@ -145,25 +144,23 @@ func (f *Func) MapPartition(ctx context.Context, read Push[reflect.Value], emit 
 	return err
 }
 
-// flatten emits the elements of some slices.
-func flatten(lists reflect.Value, emit func(reflect.Value) error) error {
-	total := 0
-	for i := range lists.Len() {
-		total += lists.Index(i).Len()
-	}
-	batch, used := newSlice(lists.Type().Elem().Elem(), min(total, column.BatchRows)), 0
+// flatten emits the elements of some slices, in batches.
+func flatten(lists reflect.Value, room *encoder.Recycler, emit func(reflect.Value) error) error {
+	batch, used := room.Take(lists.Type().Elem(), column.BatchRows), 0
 	for i := range lists.Len() {
 		list := lists.Index(i)
 		for j := range list.Len() {
 			batch.Index(used).Set(list.Index(j))
-			if used, total = used+1, total-1; used < batch.Len() && total > 0 {
+			if used = (used + 1) % column.BatchRows; used > 0 {
 				continue
 			}
-			if err := emit(batch.Slice(0, used)); err != nil {
+			if err := emit(batch); err != nil {
 				return err
 			}
-			batch, used = newSlice(batch.Type().Elem(), min(total, column.BatchRows)), 0
 		}
 	}
-	return nil
+	if used == 0 {
+		return nil
+	}
+	return emit(batch.Slice(0, used))
 }

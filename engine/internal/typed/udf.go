@@ -174,8 +174,10 @@ type udfCall struct {
 	ctx    context.Context
 	takers []reflect.Type
 	// readers and writer are nil for Arrow arrays.
-	readers []*encoder.Deserializer
-	writer  *encoder.Serializer
+	readers    []*encoder.Deserializer
+	writer     *encoder.Serializer
+	parameters []encoder.Recycler
+	results    encoder.Recycler
 }
 
 // NewKernel implements eval.Scalar.
@@ -183,7 +185,8 @@ func (f *UDF) NewKernel(call *expr.Call, env *eval.Env) (_ eval.Kernel, err erro
 	if f.prepared == nil { // The analyzer needs a constant, and no action has started.
 		f = f.Prepare(closure.Environment{})
 	}
-	c := &udfCall{UDF: f, ctx: cmp.Or(env.Context, context.Background()), readers: make([]*encoder.Deserializer, len(call.Args))}
+	c := &udfCall{UDF: f, ctx: cmp.Or(env.Context, context.Background())}
+	c.readers, c.parameters = make([]*encoder.Deserializer, len(call.Args)), make([]encoder.Recycler, len(call.Args))
 	for i, arg := range call.Args {
 		if c.takers = append(c.takers, f.valueType(f.signature().In(i))); c.takers[i] == nil {
 			continue
@@ -219,11 +222,11 @@ func (c *udfCall) call(args []*column.Vector, rows int, s *column.Scratch) (_ *c
 	}
 	parameters := make([]reflect.Value, len(args))
 	for i, arg := range args {
-		if parameters[i], err = c.readers[i].Slice(arg); err != nil {
+		if parameters[i], err = c.readers[i].SliceIn(&c.parameters[i], arg); err != nil {
 			return nil, err
 		}
 	}
-	results, err := c.mapRows(c.ctx, rows, parameters...)
+	results, err := c.mapRows(c.ctx, &c.results, rows, parameters...)
 	if err != nil {
 		return nil, err
 	}

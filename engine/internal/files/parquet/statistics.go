@@ -91,13 +91,14 @@ func (t *table) estimate() logical.Statistics {
 }
 
 func (t *table) estimateColumn(position int, rows float64) logical.ColumnStatistics {
-	var estimate logical.ColumnStatistics
+	estimate := logical.ColumnStatistics{NeverNull: true}
 	// countedRows are in the groups that have a count of distinct values; ascending says that groups do not overlap.
 	var largest, sum, countedRows float64
 	bounded, ascending, probed := true, true, false
 	for _, f := range t.footers {
 		for i := range f.RowGroups {
 			group := &f.RowGroups[i]
+			estimate.NeverNull = estimate.NeverNull && (group.NumRows == 0 || f.rangeOf(group, position).CountsNoNulls)
 			chunk, _ := f.flatChunk(group, position)
 			if chunk == nil || group.NumRows == 0 {
 				continue
