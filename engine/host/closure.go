@@ -30,8 +30,9 @@ type Closure struct {
 	// Lift takes a resolved expression for each parameter, of any type that decodes to the parameter's.
 	// Its error says in a phrase why the func has no expression. It may be nil.
 	Lift func(parameters []expr.Expr, encoding Encoding) (Lifting, error)
-	// Enter, if not nil, makes the calls of the func within run cheaper.
-	Enter func(run func())
+	// Enter, if not nil, must run what calls the func and turns its panic into an error.
+	// Those calls are then cheaper, and the error leads back to the user's line.
+	Enter func(run func() error) error
 	// Compile gives the way to the func's native form, and builds nothing yet. It may be nil.
 	Compile func() Build
 }

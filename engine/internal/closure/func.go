@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"gospark/engine/host"
 	"gospark/plans/conf"
@@ -26,6 +27,8 @@ type Func struct {
 	known    host.Closure
 	settings conf.Settings
 	build    host.Build
+	// These say which tiers tasks have used.
+	ranInterpreted, ranNative atomic.Bool
 }
 
 // Prepare is called when an action starts. name is the operation that was given the func.
@@ -68,6 +71,12 @@ func (f *Func) Tier() string {
 	if err := f.build.Obstacle(); err != nil {
 		return "interpreted: " + err.Error()
 	}
+	switch interpreted, native := f.ranInterpreted.Load(), f.ranNative.Load(); {
+	case interpreted && native:
+		return "native, and interpreted until it was compiled"
+	case interpreted:
+		return "interpreted: its work was done before it was compiled"
+	}
 	return "native"
 }
 
@@ -75,8 +84,10 @@ func (f *Func) Tier() string {
 func (f *Func) best(ctx context.Context) host.Native {
 	if f.build != nil {
 		if native, ok := f.build.Native(ctx, f.settings.NativeLambdas == conf.NativeWait); ok {
+			f.ranNative.Store(true)
 			return native
 		}
+		f.ranInterpreted.Store(true)
 	}
 	return f.given
 }
@@ -95,7 +106,7 @@ func (f *Func) batch(ctx context.Context, run func(host.Native)) error {
 		captured.RLock()
 		defer captured.RUnlock()
 	}
-	if err := Guard(f.name, func() error { f.enter(func() { run(best) }); return nil }); err != nil {
+	if err := f.guard(func() error { run(best); return nil }); err != nil {
 		return err
 	}
 	return context.Cause(ctx)
@@ -103,12 +114,11 @@ func (f *Func) batch(ctx context.Context, run func(host.Native)) error {
 
 func isFunc(t reflect.Type) bool { return t.Kind() == reflect.Func }
 
-func (f *Func) enter(run func()) {
+func (f *Func) guard(run func() error) error {
 	if f.known.Enter == nil {
-		run()
-	} else {
-		f.known.Enter(run)
+		return Guard(f.name, run)
 	}
+	return f.known.Enter(func() error { return Guard(f.name, run) })
 }
 
 // Map sets results[r][i] to the func's results for parameters[p][i], for each i below rows.
@@ -152,5 +162,5 @@ func (f *Func) Fold(ctx context.Context, totals reflect.Value, groups []int32, v
 // Call hands call the func itself, for one that takes or returns an iterator. It takes no lock, since other
 // funcs run inside that iterator: unless the func is Concurrent, its stage must be Serial.
 func (f *Func) Call(ctx context.Context, call func(fn any) error) error {
-	return Guard(f.name, func() error { return call(f.best(ctx).Func) })
+	return f.guard(func() error { return call(f.best(ctx).Func) })
 }

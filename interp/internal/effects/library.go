@@ -29,7 +29,7 @@ const (
 // sharedTypes are used through pointers, by any number of tasks at once.
 var sharedTypes = []string{
 	enginePath + ".LongAccumulator", enginePath + ".DoubleAccumulator", enginePath + ".CollectionAccumulator",
-	enginePath + ".Accumulator", enginePath + ".TaskContext", enginePath + "/internal/rdd.TaskContext",
+	enginePath + ".Accumulator", enginePath + ".accumulator", enginePath + ".TaskContext", enginePath + "/internal/rdd.TaskContext",
 	"regexp.Regexp", "strings.Replacer", "time.Location", "unicode.RangeTable", "encoding/base64.Encoding", "hash/crc32.Table",
 }
 
@@ -119,10 +119,9 @@ func conductOfMethod(t reflect.Type, name string) conduct {
 	return conductOf("(" + star + t.PkgPath() + "." + t.Name() + ")." + name)
 }
 
-// isSynchronized recognises the methods of accumulators, broadcast variables and tasks.
+// isSynchronized recognises the methods of accumulators and tasks.
 func isSynchronized(fullName string) bool {
-	s := parse(fullName)
-	return isOfEngine(fullName) && (slices.Contains(sharedTypes, s.receiver) || s.receiver == enginePath+".BroadcastVar" && s.name == "Value")
+	return isOfEngine(fullName) && slices.Contains(sharedTypes, parse(fullName).receiver)
 }
 
 func isOfEngine(name string) bool { return strings.HasPrefix(strings.TrimLeft(name, "(*"), enginePath) }

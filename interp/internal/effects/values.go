@@ -129,9 +129,9 @@ func (w *walker) fields(v reflect.Value) (hash uint64) {
 	t := v.Type()
 	isClosed := keepsOwnState(t)
 	for i := range v.NumField() {
-		if !isClosed || t.Field(i).IsExported() || isBroadcastValue(t, t.Field(i)) {
+		if !isClosed || t.Field(i).IsExported() {
 			hash = mix(hash, w.value(v.Field(i)))
-		} else if !isBroadcast(t) {
+		} else {
 			hash, w.isPartial = mix(hash, bytesOf(v.Field(i))), w.isPartial || w.mayHoldCode(t.Field(i).Type)
 		}
 	}
@@ -148,16 +148,11 @@ var plainPackages = []string{
 // business. They may change by themselves, and reading a map there could end the process.
 func keepsOwnState(t reflect.Type) bool {
 	path := t.PkgPath()
-	return path != "" && path != "main" && !slices.Contains(plainPackages, path)
+	return path != "" && path != "main" && !slices.Contains(plainPackages, path) && !isBroadcast(t)
 }
 
 func isBroadcast(t reflect.Type) bool {
-	return strings.HasPrefix(t.PkgPath(), enginePath) && strings.HasPrefix(t.Name(), "Broadcast")
-}
-
-// isBroadcastValue recognises the fields that lead from a broadcast variable to its value.
-func isBroadcastValue(owner reflect.Type, field reflect.StructField) bool {
-	return isBroadcast(owner) && (field.Name == "value" || field.Type.Kind() == reflect.Pointer && isBroadcast(field.Type.Elem()))
+	return t.PkgPath() == enginePath && strings.HasPrefix(t.Name(), "BroadcastVar[")
 }
 
 // isShared recognises pointers to what counts by its identity alone, and is made to be used by all tasks.

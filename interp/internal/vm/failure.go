@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"go/token"
 	"runtime"
-	"slices"
 
 	"gospark/engine/host"
 	"gospark/interp/internal/abi"
@@ -31,8 +30,6 @@ type Failure struct {
 	Trace []Call
 
 	recovered bool
-	// goroutine is that of compiled code on which a callback failed.
-	goroutine uintptr
 	// stopsGroup marks a goroutine's share of its group's end, and skipsDefers
 	// an end that runs no deferred calls.
 	stopsGroup, skipsDefers bool
@@ -100,21 +97,8 @@ func (fr *Frame) raise(value any) {
 	case thrown != nil && abi.Words(thrown.Value) == abi.Words(value):
 		fr.fail(thrown)
 	case fr.proceed():
-		fr.fail(&Failure{Value: value, Trace: append(fr.callbackTrace(), fr.trace()...)})
+		fr.fail(&Failure{Value: value, Trace: append(fr.callbackTrace(value), fr.trace()...)})
 	}
-}
-
-func (g *group) noteForeignFailure(failure *Failure) {
-	g.foreignFailure.Store(&Failure{Trace: failure.Trace, goroutine: abi.Goroutine()})
-}
-
-// callbackTrace returns the trace of a callback that failed on another goroutine
-// during the frame's call of compiled code, as a job's closure does.
-func (fr *Frame) callbackTrace() []Call {
-	if latest := fr.thread.group.foreignFailure.Swap(nil); latest != nil && latest != fr.foreignFailure && fr.thread.top == fr {
-		return slices.Clone(latest.Trace)
-	}
-	return nil
 }
 
 // throw sends a failure up through compiled code, which sees a panic's own value.

@@ -19,7 +19,7 @@ type Frame struct {
 	depth    int
 	position token.Pos
 	failure  *Failure
-	// foreignFailure is what the group's was when the frame last called compiled code.
+	// foreignFailure is what the group's latest callback failure was when the frame last called compiled code.
 	foreignFailure *Failure
 	// recoverable is the panic during which this call was deferred.
 	recoverable *Failure

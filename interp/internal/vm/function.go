@@ -65,7 +65,7 @@ func (m *Machine) Compiled(signature reflect.Type, funcValue unsafe.Pointer) *Fu
 func compiledOp(signature reflect.Type, funcValue unsafe.Pointer) Op {
 	function := abi.Unbox(signature, funcValue)
 	return func(fr *Frame, arguments []reflect.Value) []reflect.Value {
-		fr.thread.top, fr.foreignFailure = fr, fr.thread.group.foreignFailure.Load()
+		fr.thread.top, fr.foreignFailure = fr, fr.thread.group.callbacks.latest.Load()
 		UpgradeArguments(arguments)
 		results := function.Call(arguments)
 		fr.proceed()
@@ -159,24 +159,11 @@ func (c *Closure) callFromCompiled(arguments []reflect.Value) []reflect.Value {
 	results := c.call(entry, arguments, nil)
 	if entry.failure != nil {
 		if t.isForeign && top.caller == nil {
-			t.group.noteForeignFailure(entry.failure)
+			t.group.callbacks.note(entry.failure.Trace)
 		}
 		t.throw(entry.failure)
 	}
 	return results
-}
-
-// Enter runs engine code that calls interpreted functions and recovers their panics. It spares each call making a thread.
-func (m *Machine) Enter(run func()) {
-	if _, known := threads.Load(abi.Goroutine()); known {
-		run()
-		return
-	}
-	t := m.running.Load().newThread()
-	t.isForeign, t.top = true, &Frame{thread: t}
-	defer t.end()
-	defer t.attach()()
-	run()
 }
 
 // callOnForeignGoroutine runs a callback on a goroutine that compiled code
@@ -191,7 +178,7 @@ func (c *Closure) callOnForeignGoroutine(arguments []reflect.Value) (results []r
 		return results
 	}
 	if callerRecovers() {
-		g.noteForeignFailure(failure)
+		g.callbacks.note(failure.Trace)
 		t.throw(failure)
 	}
 	g.goroutineEnded(failure)

@@ -1,6 +1,6 @@
 // Package vm is the run-time half of the interpreter: calls, panics, defers,
 // goroutines and interrupts, and each operation that lowered code does not
-// leave to yaegi. It may import abi and engine/host.
+// leave to yaegi. It may import abi, engine/host and sqlerr.
 //
 // Values arrive as reflect.Values of shadow types, which have the layouts of
 // the real types but not their names or methods.
@@ -51,8 +51,7 @@ type group struct {
 	isProgram bool
 	cause     atomic.Pointer[Failure]
 	stopped   chan struct{}
-	// foreignFailure is the latest failure of a callback on a goroutine of compiled code.
-	foreignFailure atomic.Pointer[Failure]
+	callbacks callbackFailures
 	// threads counts those that have not ended, and lostMain says that main called runtime.Goexit.
 	threads  atomic.Int64
 	lostMain atomic.Bool

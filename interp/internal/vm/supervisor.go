@@ -101,25 +101,17 @@ func (s *Supervisor) Recovered(value any) {
 	if failure, ok := value.(*Failure); ok {
 		panic(failure)
 	}
-	if inner := s.ownFailure(); value != nil && inner != nil {
-		s.group.foreignFailure.CompareAndSwap(inner, nil)
+	if value != nil {
+		s.group.callbacks.takeOwn()
 	}
-}
-
-// ownFailure returns the latest failure of a callback, if that was on the calling goroutine.
-func (s *Supervisor) ownFailure() *Failure {
-	if latest := s.group.foreignFailure.Load(); latest != nil && latest.goroutine == abi.Goroutine() {
-		return latest
-	}
-	return nil
 }
 
 // Unwinding is told of the native calls, innermost first, that a panic is leaving.
 func (s *Supervisor) Unwinding(calls []Call) {
 	s.overflowed.Delete(abi.Goroutine())
-	if inner := s.ownFailure(); inner != nil {
+	if inner := s.group.callbacks.takeOwn(); inner != nil {
 		calls = slices.Concat(inner.Trace, slices.DeleteFunc(calls, func(call Call) bool { return slices.Contains(inner.Trace, call) }))
 	}
 	calls = slices.Compact(calls)
-	s.group.noteForeignFailure(&Failure{Trace: calls[:min(len(calls), maxTrace)]})
+	s.group.callbacks.note(calls[:min(len(calls), maxTrace)])
 }
