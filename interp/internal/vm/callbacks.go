@@ -95,12 +95,14 @@ func (m *Machine) Enter(run func() error) error {
 		defer t.attach()()
 	}
 	t.group.callbacks.takeOwn()
+	before := t.thrown
 	err := run()
 	if failed, ok := errors.AsType[*sqlerr.Error](err); ok {
 		if own, ok := t.group.callbacks.own.Load(abi.Goroutine()); ok {
 			t.group.callbacks.noteTask(failed.Message, own.(*Failure).Trace)
-		} else if t.thrown != nil && t.isForeign {
-			t.group.callbacks.noteTask(failed.Message, t.thrown.Trace)
+		} else if t.thrown != before && t.thrown != nil {
+			trace := t.thrown.Trace // It ends with the calls that led here.
+			t.group.callbacks.noteTask(failed.Message, trace[:max(len(trace)-len(t.top.trace()), 0)])
 		}
 	}
 	return err
