@@ -21,7 +21,7 @@ class Lab(support.TestCase):
         notebook.metadata.kernelspec = {"name": "gospark", "display_name": "Go-Spark", "language": "go"}
         nbformat.write(notebook, self.notebooks / "test.ipynb")
         address = browser.start_lab(self, self.notebooks)
-        self.page = browser.Page(self, height=2600)
+        self.page = browser.Page(self, height=3100)
         self.page.call("Page.navigate", url=address.format("test.ipynb"))
         self.wait_for_notebook()
         self.command("application:toggle-left-area")
@@ -67,6 +67,8 @@ class Lab(support.TestCase):
         self.run_cell('rides.Join(rides.GroupBy("city").Agg(Max("km").Alias("most")), "city").Filter("km = most").Explain("analyze")')
         page.wait("document.querySelector('.jp-RenderedSVG img').naturalWidth > 200")
         self.assertIn("*(2)", page.evaluate("decodeURIComponent(document.querySelector('.jp-RenderedSVG img').src)"))
+        self.run_cell("sc.Range(0, 9, 1, 3).MapToPair(func(x int64) (int64, int64) { return x % 2, x }).GroupByKey(2)")
+        page.wait("decodeURIComponent(document.querySelector('.jp-OutputArea-executeResult .jp-RenderedSVG img').src).includes('ShuffledRDD')")
 
     def complete(self):
         self.type("rides.Grou")
@@ -101,9 +103,10 @@ class Lab(support.TestCase):
         self.see_output("2468")
 
     def restart(self):
+        self.page.evaluate(f"{NOTEBOOK}.sessionContext.statusChanged.connect((_, status) => window.restarted ||= status == 'restarting')")
         self.page.click("[data-command='notebook:restart-kernel']")
         self.page.click(".jp-Dialog .jp-mod-accept")
-        self.page.wait(f"{NOTEBOOK}.sessionContext.kernelDisplayStatus != 'idle'")
+        self.page.wait("window.restarted")
         self.wait_for_idle()
         self.run_cell("kept")
         self.see_output("undefined: kept")

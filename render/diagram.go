@@ -176,7 +176,7 @@ func layoutStep(step *Step) block {
 
 // fold breaks text into at most so many lines of a step's width.
 func fold(text string, most int) []string {
-	if text == "" {
+	if strings.TrimSpace(text) == "" {
 		return nil
 	}
 	lines := Wrap("", Clip(text, 2*most*stepColumns), stepColumns)
