@@ -87,3 +87,48 @@ func TestLargerQueriesSpill(t *testing.T) {
 	}
 	wantNothingHeld(t, spark)
 }
+
+func TestTheCacheFollowsTheLimit(t *testing.T) {
+	spark, _ := testSession(t)
+	spark.Conf().Set("spark.local.dir", t.TempDir())
+	df := spark.SQL("SELECT id, concat('s', id % 9) s FROM range(1000000)").Cache()
+	check := func(df DataFrame, inMemory, onDisk bool) {
+		t.Helper()
+		equal(t, df.Filter("s = 's1'").Count(), 111111)
+		info := spark.Storage()[0]
+		equal(t, []bool{info.Bytes > 1<<20, info.DiskBytes > 0}, []bool{inMemory, onDisk})
+		equal(t, spark.MemoryUsage().OffHeapBytes, info.Bytes)
+	}
+	check(df, true, false)
+	spark.Conf().Set(memoryKey, "1m")
+	check(df, false, true)
+	spark.Conf().Unset(memoryKey)
+	check(df, true, false)
+	check(df.Unpersist().Persist(DiskOnly), false, true)
+	spark.Conf().Set("spark.memory.offHeap.enabled", false)
+	check(df.Unpersist().Cache(), true, false)
+	wantNothingHeld(t, spark)
+}
+
+func TestTooMuchIsAnErrorThatLeavesNothing(t *testing.T) {
+	spark, _ := testSession(t)
+	for key, value := range map[string]string{
+		memoryKey: "4m", "spark.local.dir": t.TempDir(), "gospark.local.maxSize": "16m", "spark.driver.maxResultSize": "8m",
+	} {
+		spark.Conf().Set(key, value)
+	}
+	endless := spark.Range(0, int64(1e15), 1, 100_000)
+	fails(t, func() { endless.Collect() }, "RESULT_TOO_LARGE")
+	fails(t, func() { endless.Sort(Desc("id")).Collect() }, "SPILL_FAILED")
+	fails(t, func() { endless.Cache().Count() }, "SPILL_FAILED")
+	wantNothingHeld(t, spark)
+	for row := range spark.Range(0, int64(1e10), 1, 100_000).ToLocalIterator() {
+		if row.Values()[0] == int64(500_000) {
+			break
+		}
+	}
+	wantNothingHeld(t, spark)
+	if plan := spark.Range(500_000).Sort(Desc("id")).ExplainString("analyze"); !strings.Contains(plan, "spilled=") {
+		t.Errorf("the plan shows no spill:\n%s", plan)
+	}
+}

@@ -14,6 +14,8 @@ type Settings struct {
 	// Parallelism is the number of tasks that can run at once.
 	Parallelism       int
 	ShufflePartitions int
+	// WriteBuffer, unless it is zero, limits the bytes that a task gathers before it writes them to a file.
+	WriteBuffer int64
 	// BroadcastThreshold is the largest estimated size, in bytes, of a join's
 	// broadcast side. A negative one turns automatic broadcasts off.
 	BroadcastThreshold  int64

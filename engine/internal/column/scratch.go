@@ -35,6 +35,9 @@ func (s *Scratch) Reset() {
 	s.words.used, s.strings.used, s.vectors.used, s.pointers.used = 0, 0, 0, 0
 }
 
+// Used returns at least half of the bytes of values that were handed out since Reset.
+func (s *Scratch) Used() int { return 8*s.words.used + 16*s.strings.used }
+
 // Fixed is a value without pointers.
 type Fixed interface {
 	~bool | ~int8 | ~int16 | ~int32 | ~int64 | ~int | ~uint8 | ~uint16 | ~uint32 | ~uint64 |

@@ -9,6 +9,7 @@ import (
 	"gospark/engine/internal/files"
 	"gospark/plans/expr"
 	"gospark/plans/logical"
+	"gospark/plans/types"
 )
 
 func (s *Session) open(ctx context.Context, read *logical.Read) (logical.Plan, error) {
@@ -25,12 +26,35 @@ func (s *Session) open(ctx context.Context, read *logical.Read) (logical.Plan, e
 	return &logical.Relation{Source: source, Attributes: expr.AttributesOf(source.Schema())}, nil
 }
 
+const leastWriteBuffer, roomyWriteBuffer = 2 << 20, 32 << 20
+
+// byFolder sorts each partition by the columns that name folders, so that a small buffer still makes few files.
+func byFolder(plan logical.Plan, partitionBy []string) logical.Plan {
+	var order []*expr.SortOrder
+	for _, attribute := range plan.Output() {
+		if slices.ContainsFunc(partitionBy, func(name string) bool { return strings.EqualFold(name, attribute.Name) }) && types.Orderable(attribute.DataType) {
+			order = append(order, expr.Ascending(attribute))
+		}
+	}
+	if order == nil {
+		return plan
+	}
+	return &logical.Sort{Order: order, Child: plan}
+}
+
 // Write implements backend.Backend.
 func (s *Session) Write(ctx context.Context, frame *logical.Frame, to backend.Destination) error {
-	query, _, err := s.prepare(ctx, "save", frame.Analyzed, nil)
+	// A writer's buffers are on the Go heap, where they take several times their size.
+	_, share := s.executors().Affordable()
+	plan, buffer := frame.Analyzed, max(share/16, leastWriteBuffer)
+	if buffer < roomyWriteBuffer {
+		plan = byFolder(plan, to.PartitionBy)
+	}
+	query, _, err := s.prepare(ctx, "save", plan, nil)
 	if err != nil {
 		return err
 	}
+	query.Settings.WriteBuffer = buffer
 	spec := files.WriteSpec{
 		Format: to.Format, Path: to.Path, Mode: to.Mode, PartitionBy: to.PartitionBy, Options: s.config.FileOptions(to.Format, true, to.Options),
 	}

@@ -127,23 +127,35 @@ func (cs *cacheScan) acquire(t *task, partition int, mayCompute bool) (cachedRow
 	block := &cs.set.blocks[partition]
 	block.filling.Lock()
 	defer block.filling.Unlock()
-	if rows := cs.rowsOf(block); rows.block.Acquire() {
-		t.CachedRows += int64(rows.Rows[0])
-		return rows, nil
-	}
-	if !mayCompute {
+	read := cs.source.reader(t, partition)
+	switch old := cs.rowsOf(block); {
+	case old.block.Acquire():
+		if t.CachedRows += int64(old.Rows[0]); !cs.belongsInMemory(old) {
+			return old, nil
+		}
+		defer old.block.Release()
+		read = func(emit emitter) error { return t.emitLane(old.Spool, 0, emit) }
+	case !mayCompute:
 		return cachedRows{}, &scheduler.FetchFailed{Recompute: cs.refill}
 	}
-	rows, err := cs.compute(t, partition)
+	rows, err := cs.encode(t, read)
 	if err == nil {
 		cs.mu.Lock()
 		defer cs.mu.Unlock()
+		block.rows.block.Drop()
 		block.rows = rows
 	}
 	return rows, err
 }
 
-func (cs *cacheScan) compute(t *task, partition int) (rows cachedRows, err error) {
+// belongsInMemory reports whether rows that were evicted have ample room again.
+func (cs *cacheScan) belongsInMemory(rows cachedRows) bool {
+	inMemory, onDisk := rows.Size()
+	used, limit := cs.run.Pool.Memory().Usage()
+	return onDisk > 0 && !cs.OnDisk && used+int64(cs.run.width)*(inMemory+onDisk+smallestPage) < limit/2
+}
+
+func (cs *cacheScan) encode(t *task, read func(emitter) error) (rows cachedRows, err error) {
 	config := cs.run.spoolConfig(cs.run.report.account(cs.scan, t.Executor.Memory()))
 	config.Priority, config.OnDisk = memory.Cached, cs.OnDisk
 	rows.Spool = spill.NewSpool(config, 1)
@@ -159,7 +171,7 @@ func (cs *cacheScan) compute(t *task, partition int) (rows cachedRows, err error
 		return chunk
 	}
 	err = fill(rows.Spool, nil, func(emitter) error {
-		err := cs.source.read(t, partition, func(b *column.Batch) error {
+		err := read(func(b *column.Batch) error {
 			if pending.add(b); pending.rows < chunkRows && pending.arena.Size() < config.PageBytes {
 				return nil
 			}

@@ -118,7 +118,7 @@ func (p *prober) visitPairs() error {
 
 // candidates uses up spans from first on, and returns the first that it did not finish.
 func (p *prober) candidates(first int, s *column.Scratch) (pairs, int) {
-	room := p.task.batchRows
+	room := p.task.pace()
 	probe, build := column.Alloc[int32](s, room+1), column.Alloc[int32](s, room+1)
 	if !p.pairsRows() && !p.BuildLeft && p.matched.Get(first) {
 		p.spans[first].Len = 0

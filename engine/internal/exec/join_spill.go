@@ -162,7 +162,7 @@ func (j *join) joinInBuckets(w *workspace, partition int, build *spill.Spool, em
 func (r *run) broadcastInBuckets(j *join, probe physical.Plan, build partitioned) (stream, error) {
 	r.report.note(j.Join, "joined in buckets on disk, as the broadcast side did not fit in memory")
 	pool := r.report.account(j.Join, r.Pool.Memory())
-	budget := max(pool.Room()/int64(r.Pool.Parallelism())/3*2, smallestPage)
+	budget := max(pool.Room()/int64(r.width)/3*2, smallestPage)
 	b := j.inBuckets(bucketsFor(j.tableNeed(build), budget), len(build), j.probe.partitions, r.aloneRanges(build.rows()))
 	defer func() { partitioned(slices.Concat(b.builds, b.probes)).close() }()
 	if j.NullAware {
@@ -205,7 +205,7 @@ func (r *run) broadcastInBuckets(j *join, probe physical.Plan, build partitioned
 
 // joinBuckets runs a stage in which each task writes the results of some buckets to one file.
 func (r *run) joinBuckets(b *bucketedJoin, op physical.Plan, pool *memory.Pool) error {
-	parts := min(b.buckets, 4*r.Pool.Parallelism())
+	parts := min(b.buckets, 4*r.width)
 	return r.runTasks(tasks{name: "join (buckets)", bounds: eachAlone(0, parts)}, func(t *task, part int) error {
 		w, writer := t.newWorkspace(op), spill.NewWriter(pool)
 		defer w.close()

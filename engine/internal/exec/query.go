@@ -76,7 +76,7 @@ func (q *Query) Iterate(ctx context.Context, take func(*column.Batch) error) err
 		}
 		all, stored := r.tasksOf(q.Plan, "result", in), make(partitioned, in.partitions)
 		for wave := all; len(all.bounds) > 1; all.bounds = all.bounds[len(wave.bounds)-1:] {
-			wave.bounds = all.bounds[:min(len(all.bounds), 1+r.Pool.Parallelism())]
+			wave.bounds = all.bounds[:min(len(all.bounds), 1+r.width)]
 			if err := r.runTasks(wave, r.storing(q.Plan, in, stored)); err != nil {
 				return err
 			}

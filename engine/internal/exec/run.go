@@ -21,6 +21,9 @@ type run struct {
 	job *scheduler.Job
 	// report is nil unless someone will ask what the operators did.
 	report *report
+	// width is the number of tasks that run at once, and share each one's part of the memory limit.
+	width int
+	share int64
 	// arena holds what must last until the run ends.
 	arena *memory.Arena
 	// mu guards the cleanups. Stored rows go first, since they may point into what the others free.
@@ -55,6 +58,7 @@ func (q *Query) newRun(ctx context.Context, job *scheduler.Job, report *report) 
 		deduplicated: map[physical.Plan]bool{},
 		separated:    map[*physical.Expand]bool{},
 	}
+	r.width, r.share = q.Pool.Affordable()
 	r.arena = r.Pool.Memory().NewArena()
 	r.closeLast(r.arena.Free)
 	r.findReuse(q.Plan, map[physical.Plan]bool{})

@@ -16,6 +16,32 @@ func (t *task) newScratch() *column.Scratch {
 	return s
 }
 
+// Scratch memory is on the Go heap, outside the limit. A task with less than tightShare
+// of the limit keeps it near scratchBytes, by cutting wide rows into shorter batches.
+const (
+	tightShare      = 256 << 20
+	scratchBytes    = 4 << 20
+	fewestBatchRows = 32
+)
+
+// pace returns the number of rows for the next batch.
+func (t *task) pace() int {
+	if t.run.share >= tightShare {
+		return t.batchRows
+	}
+	used := 0
+	for _, s := range t.scratches {
+		used += s.Used()
+	}
+	if used > scratchBytes {
+		t.batchRows = max(t.batchRows/2, fewestBatchRows)
+	} else if used < scratchBytes/4 {
+		t.batchRows *= 2
+	}
+	t.batchRows = min(t.batchRows, t.run.Settings.BatchSize)
+	return t.batchRows
+}
+
 // releaseScratches gives back all but the first kept.
 func (t *task) releaseScratches(kept int) {
 	for _, s := range t.scratches[kept:] {

@@ -22,7 +22,7 @@ func (r *run) openRange(p *physical.Range) stream {
 				return err
 			}
 			s.Reset()
-			ids := scan.Count(p.Range.Start+int64(next)*step, step, int(min(end-next, uint64(t.batchRows))), s)
+			ids := scan.Count(p.Range.Start+int64(next)*step, step, int(min(end-next, uint64(t.pace()))), s)
 			next += uint64(ids.Len)
 			t.InputRows += int64(ids.Len)
 			if err := emit(&column.Batch{Columns: []*column.Vector{ids}, Rows: ids.Len}); err != nil {

@@ -38,12 +38,13 @@ func (t *task) interrupted() error {
 
 // inBatches calls each for consecutive ranges of rows, resetting s before each.
 func (t *task) inBatches(rows int, s *column.Scratch, each func(from, to int) error) error {
-	for from := 0; from < rows; from += t.batchRows {
+	for from, to := 0, 0; from < rows; from = to {
 		if err := t.interrupted(); err != nil {
 			return err
 		}
 		s.Reset()
-		if err := each(from, min(from+t.batchRows, rows)); err != nil {
+		to = min(from+t.pace(), rows)
+		if err := each(from, to); err != nil {
 			return err
 		}
 	}
@@ -87,7 +88,7 @@ func (r *run) runTasks(of tasks, work func(t *task, partition int) error) error 
 	if r.job == nil {
 		return nil
 	}
-	stage := scheduler.Stage{Name: of.name, Tasks: len(of.bounds) - 1, Once: of.once || r.once, Serial: r.serial}
+	stage := scheduler.Stage{Name: of.name, Tasks: len(of.bounds) - 1, Once: of.once || r.once, Serial: r.serial, MostRunning: r.width}
 	if of.preferred != nil {
 		stage.Preferred = func(index int) []string { return of.preferred(of.bounds[index]) }
 	}
@@ -111,7 +112,11 @@ func (r *run) runTasks(of tasks, work func(t *task, partition int) error) error 
 }
 
 func (r *run) newTask(scheduled *scheduler.Task, unfinished *atomic.Int64) *task {
-	return &task{Task: scheduled, run: r, batchRows: r.Settings.BatchSize, pool: scheduled.Executor.Memory().AccountFor(scheduled.Context), unfinished: unfinished}
+	t := &task{Task: scheduled, run: r, batchRows: r.Settings.BatchSize, unfinished: unfinished}
+	if t.pool = scheduled.Executor.Memory().AccountFor(scheduled.Context); r.share < tightShare {
+		t.batchRows = min(t.batchRows, fewestBatchRows)
+	}
+	return t
 }
 
 // taskBounds puts neighbouring shuffle partitions in one task while they are small.

@@ -38,7 +38,7 @@ func (t *task) newWorkspace(op physical.Plan) *workspace {
 func (w *workspace) budget() int64 {
 	own, limit := w.own.Usage()
 	all, _ := w.pool.Usage()
-	peers := min(w.unfinished.Load(), int64(w.run.Pool.Parallelism()))
+	peers := min(w.unfinished.Load(), int64(w.run.width))
 	return max((w.pool.Room()/max(peers, 1)-(all-own))/3*2, min(leastBudget, limit/4))
 }
 
@@ -75,8 +75,7 @@ func (t *task) merge(m spill.Merger, runs []spill.Run, emit emitter) error {
 }
 
 func (r *run) spoolConfig(pool *memory.Pool) spill.SpoolConfig {
-	_, limit := pool.Usage()
-	return spill.SpoolConfig{Pool: pool, PageBytes: min(max(limit/pageShare/int64(r.Pool.Parallelism()), smallestPage), largestPage)}
+	return spill.SpoolConfig{Pool: pool, PageBytes: min(max(r.share/pageShare, smallestPage), largestPage)}
 }
 
 // newSpool returns a spool that is closed when the run ends, if not before. Tasks may call it.

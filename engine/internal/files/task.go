@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -11,12 +12,18 @@ import (
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/files/format"
 	"gospark/engine/internal/files/storage"
+	"gospark/plans/conf"
 	"gospark/plans/types"
 )
 
 // sortingBytes is how much all tasks together gather by folder before they write it out.
 // Writing one folder at a time needs one open file, however many folders there are.
 const sortingBytes = 512 << 20
+
+// gatherLimit returns how many bytes one task gathers by folder.
+func gatherLimit(settings conf.Settings) int {
+	return min(sortingBytes/max(1, settings.Parallelism), int(cmp.Or(settings.WriteBuffer, sortingBytes)))
+}
 
 // task writes one partition of a job.
 type task struct {
@@ -45,7 +52,7 @@ func (t *task) run(ctx context.Context, read func(emit func(*column.Batch) error
 		if batch = batch.Compact(&t.scratch); len(t.keys) == 0 {
 			return t.failure(t.write("", batch))
 		}
-		if t.gather(batch); t.gatheredBytes > sortingBytes/max(1, t.settings.Parallelism) {
+		if t.gather(batch); t.gatheredBytes > gatherLimit(t.settings) {
 			return t.failure(t.writeGathered(ctx))
 		}
 		return nil

@@ -130,7 +130,7 @@ func (p *Pool) dispatch() {
 }
 
 func (p *Pool) launchOne(stage *stageRun, level Locality, waits int) bool {
-	if stage.queue.count == 0 || stage.halted() || stage.Serial && p.serialRuns {
+	if stage.queue.count == 0 || stage.halted() || stage.Serial && p.serialRuns || stage.running > 0 && stage.running == stage.MostRunning {
 		return false
 	}
 	free := make([]*Executor, 0, minExecutors)

@@ -14,7 +14,11 @@ import (
 	"gospark/plans/sqlerr"
 )
 
-const minExecutors = 2
+const (
+	minExecutors = 2
+	// leastTaskMemory is the share of the limit below which more tasks would only spill more.
+	leastTaskMemory = 48 << 20
+)
 
 // Config sizes a Pool. Zero values are defaults.
 type Config struct {
@@ -139,6 +143,13 @@ func (p *Pool) replace(id string) (*Executor, error) {
 
 // Parallelism returns the number of tasks that run at once.
 func (p *Pool) Parallelism() int { return p.parallelism }
+
+// Affordable returns the number of tasks that can run at once within the memory limit, and each one's share of it.
+func (p *Pool) Affordable() (tasks int, share int64) {
+	_, limit := p.memory.Usage()
+	tasks = int(min(int64(p.parallelism), max(minExecutors, limit/leastTaskMemory)))
+	return tasks, limit / int64(tasks)
+}
 
 // Memory returns the off-heap memory that the executors share.
 func (p *Pool) Memory() *memory.Pool { return p.memory }

@@ -26,6 +26,8 @@ type Stage struct {
 	LocalityWait time.Duration
 	// Serial tasks run in order, and never beside another Serial task.
 	Serial bool
+	// MostRunning, unless it is zero, limits how many of the tasks run at once.
+	MostRunning int
 	// Once lets a task that has effects run to its end on an executor that was killed.
 	Once bool
 }

@@ -31,7 +31,7 @@ func NewEncoder(output format.Output) (format.Encoder, error) {
 	}
 	codec, extension := codecNamed(name)
 	start := func(file io.Writer) (format.FileWriter, error) {
-		w := &writer{file: file}
+		w := &writer{file: file, groupBytes: int(min(groupBytes, cmp.Or(output.Settings.WriteBuffer, groupBytes)))}
 		w.Version, w.CreatedBy = 1, "Go-Spark version 1.0.0 (build 0)"
 		w.Schema, w.KeyValueMetadata = describeSchema(output.Schema), sparkMetadata(output.Schema)
 		if err := w.readSchema(); err != nil {
@@ -50,11 +50,12 @@ func NewEncoder(output format.Output) (format.Encoder, error) {
 
 type writer struct {
 	footer
-	file    io.Writer
-	offset  int64
-	chunks  []*chunkWriter
-	rows    int64
-	scratch column.Scratch
+	file       io.Writer
+	offset     int64
+	chunks     []*chunkWriter
+	rows       int64
+	groupBytes int
+	scratch    column.Scratch
 }
 
 func (w *writer) put(data []byte) error {
@@ -85,7 +86,7 @@ func (w *writer) Write(batch *column.Batch) error {
 	for _, chunk := range w.chunks {
 		size += chunk.stored
 	}
-	if w.rows += int64(batch.Rows); w.rows >= groupRows || size >= groupBytes {
+	if w.rows += int64(batch.Rows); w.rows >= groupRows || size >= w.groupBytes {
 		return w.endGroup()
 	}
 	return nil
