@@ -45,6 +45,7 @@ func Lower(fn *ssa.Function, types *reify.Types, linker Linker) (*vm.Body, error
 	}
 	return &vm.Body{
 		Name:      fn.Name(),
+		ID:        fn,
 		Run:       abi.Implementation(abi.Box(machine.Symbols("main")["main"]["F"])),
 		Results:   types.Shadows(fn.Signature.Results()),
 		HasDefers: fn.Recover != nil,

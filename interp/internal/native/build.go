@@ -67,8 +67,8 @@ type build struct {
 	err      error
 
 	instance atomic.Pointer[instance]
-	// timed holds the contexts whose time is being counted.
-	timed sync.Map
+	// accompanied holds the tasks that began interpreted, by their contexts' channels.
+	accompanied sync.Map
 }
 
 // unit is the state of one text in the process, which can never unload a plugin.
@@ -153,34 +153,43 @@ func (b *build) Native(ctx context.Context, wait bool) (host.Native, bool) {
 		}
 	}
 	if !b.unit.isDone() {
-		b.countTime(ctx)
+		if _, isKnown := b.accompanied.LoadOrStore(ctx.Done(), true); !isKnown && ctx.Done() != nil {
+			go b.accompany(ctx)
+		}
 		return host.Native{}, false
 	}
 	if b.unit.err != nil {
 		return host.Native{}, false
 	}
+	return b.bound().native, true
+}
+
+// bound returns the instance for the cell in progress.
+func (b *build) bound() *instance {
 	in := b.instance.Load()
 	if supervisor := b.compiler.Machine.Supervisor(); in == nil || in.supervisor != supervisor {
 		in = newInstance(b.fn, b.program, b.unit.loaded, supervisor)
 		b.instance.Store(in)
 	}
-	return in.native, true
+	return in
 }
 
-// countTime adds the rest of a task's time to the unit's, and starts the build when that is enough.
-func (b *build) countTime(task context.Context) {
-	if b.unit.started.Load() {
-		return
-	}
-	if _, isTimed := b.timed.LoadOrStore(task.Done(), true); isTimed {
-		return
-	}
-	start, timer := time.Now(), time.AfterFunc(worthBuilding-time.Duration(b.unit.spent.Load()), b.start)
-	context.AfterFunc(task, func() {
-		timer.Stop()
+// accompany follows a task that runs the func interpreted. It starts the build once the
+// unit has taken enough time, and then lets the calls in progress go on natively.
+func (b *build) accompany(task context.Context) {
+	defer b.accompanied.Delete(task.Done())
+	start := time.Now()
+	timer := time.AfterFunc(worthBuilding-time.Duration(b.unit.spent.Load()), b.start)
+	defer timer.Stop()
+	select {
+	case <-task.Done():
 		b.unit.spent.Add(int64(time.Since(start)))
-		b.timed.Delete(task.Done())
-	})
+	case <-b.unit.done:
+		if b.unit.err == nil {
+			in := b.bound()
+			context.AfterFunc(task, in.supervisor.Offer(in.offer()))
+		}
+	}
 }
 
 // start builds one plugin for b and the funcs that were resolved with it, which are mostly of the same job.

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"golang.org/x/tools/go/ssa"
+
 	"gospark/engine/host"
 	"gospark/interp/internal/abi"
 	"gospark/interp/internal/vm"
@@ -115,6 +117,15 @@ func (in *instance) method(f *vm.Function) unsafe.Pointer {
 		return in.made(twin{maker: maker})
 	}
 	return f.Value()
+}
+
+func (in *instance) offer() *vm.Offer {
+	return &vm.Offer{Guard: in.guard, Make: func(id any, captures []reflect.Value) unsafe.Pointer {
+		if maker, ok := in.makerOf[id.(*ssa.Function)]; ok {
+			return in.made(twin{maker, captures})
+		}
+		return nil
+	}}
 }
 
 func funcOf[F any](funcValue unsafe.Pointer) F { return *(*F)(unsafe.Pointer(&funcValue)) }

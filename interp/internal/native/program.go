@@ -47,6 +47,8 @@ type program struct {
 	// values holds the interpreted func values that the text has twins of, and methods the methods.
 	values  map[unsafe.Pointer]twin
 	methods map[*vm.Function]int
+	// makerOf numbers the functions that the text can make func values of.
+	makerOf map[*ssa.Function]int
 }
 
 // twin says how to make the native form of a func value.
@@ -96,7 +98,7 @@ func printProgram(fn any, reified *reify.Types, machine *vm.Machine) (_ *program
 	p := &printer{
 		types: reified, machine: machine, numbers: map[*ssa.Function]int{}, slotOf: map[any]int{},
 		typeNames: map[reflect.Type]string{}, visited: map[visit]bool{},
-		program: program{values: map[unsafe.Pointer]twin{}, methods: map[*vm.Function]int{}, places: []vm.Call{{}}},
+		program: program{values: map[unsafe.Pointer]twin{}, methods: map[*vm.Function]int{}, makerOf: map[*ssa.Function]int{}, places: []vm.Call{{}}},
 	}
 	entry := link.FuncOf(abi.Words(fn).Data)
 	p.captures = entry.Captures
@@ -105,6 +107,11 @@ func printProgram(fn any, reified *reify.Types, machine *vm.Machine) (_ *program
 	for printed := 0; printed < len(p.functions); p.addMethods() {
 		for ; printed < len(p.functions); printed++ {
 			newFunction(p, p.functions[printed]).print()
+		}
+	}
+	for _, code := range p.functions { // A call that began interpreted may go on in any of them.
+		if fn := code.SSA(); fn.Parent() == nil && !callsRecover(fn) {
+			p.maker(code)
 		}
 	}
 	p.printMakers(entry.Code)
@@ -128,11 +135,10 @@ func (p *printer) maker(code *link.Code) int {
 		panic(obstacle("it uses a func that calls recover as a value"))
 	}
 	p.name(code)
-	index := slices.IndexFunc(p.makers, func(other *link.Code) bool { return other.SSA() == code.SSA() })
-	if index < 0 {
-		index, p.makers = len(p.makers), append(p.makers, code)
+	if p.makerOf[code.SSA()] == 0 {
+		p.makerOf[code.SSA()], p.makers = firstMaker+len(p.makers), append(p.makers, code)
 	}
-	return firstMaker + index
+	return p.makerOf[code.SSA()]
 }
 
 // addMethods adds the methods of cells' types that calls through interfaces can reach.

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-
 	"gospark/engine/worker/captures"
 	"gospark/interp/internal/gotypes"
 	"gospark/interp/internal/respell"
@@ -214,4 +213,3 @@ func (w *writer) located(span respell.Span) string {
 	place := strings.NewReplacer("*/", "", "\n", "").Replace(w.session.Locate(span.Start))
 	return "/*line " + place + "*/" + w.Source(span)
 }
-

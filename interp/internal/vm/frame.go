@@ -73,6 +73,8 @@ func zeroValues(types []reflect.Type) []reflect.Value {
 // Body is a lowered function.
 type Body struct {
 	Name string
+	// ID is the same for each loading of one version of a function.
+	ID any
 	// Run takes a *Frame, the arguments, and then the captured values.
 	Run func([]reflect.Value) []reflect.Value
 	// Results are the shadow types of the results.

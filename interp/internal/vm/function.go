@@ -144,6 +144,11 @@ func (c *Closure) call(fr *Frame, arguments []reflect.Value, recoverable *Failur
 		fr.fatal(err.Error())
 		return nil
 	}
+	if t := fr.thread; t.isForeign && recoverable == nil && t.group.supervisor.offers.Load() != nil {
+		if results, ok := c.callOffered(fr, body, arguments); ok {
+			return results
+		}
+	}
 	return fr.enter(body, arguments, c.Captures, recoverable)
 }
 

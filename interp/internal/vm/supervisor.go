@@ -2,10 +2,12 @@ package vm
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"gospark/engine/host"
 	"gospark/interp/internal/abi"
@@ -20,6 +22,54 @@ type Supervisor struct {
 	group *group
 	// overflowed holds the goroutines that are unwinding from too deep a recursion.
 	overflowed sync.Map
+	// offers is nil unless tasks that began interpreted can go on natively. offering guards changes to it.
+	offers   atomic.Pointer[[]*Offer]
+	offering sync.Mutex
+}
+
+// Offer is native code for some interpreted functions.
+type Offer struct {
+	// Make returns a func value for the body with that ID, or nil.
+	Make func(id any, captures []reflect.Value) unsafe.Pointer
+	// Guard makes the calls, and tells the supervisor of a panic's trace.
+	Guard func(call func())
+}
+
+// Offer lets the cell's tasks call native code in place of interpreted, until it is withdrawn.
+func (s *Supervisor) Offer(offer *Offer) (withdraw func()) {
+	change := func(edit func([]*Offer) []*Offer) {
+		s.offering.Lock()
+		defer s.offering.Unlock()
+		var offers []*Offer
+		if present := s.offers.Load(); present != nil {
+			offers = slices.Clone(*present)
+		}
+		if offers = edit(offers); len(offers) == 0 {
+			s.offers.Store(nil)
+		} else {
+			s.offers.Store(&offers)
+		}
+	}
+	change(func(offers []*Offer) []*Offer { return append(offers, offer) })
+	return func() {
+		change(func(offers []*Offer) []*Offer {
+			return slices.DeleteFunc(offers, func(other *Offer) bool { return other == offer })
+		})
+	}
+}
+
+func (c *Closure) callOffered(fr *Frame, body *Body, arguments []reflect.Value) (results []reflect.Value, ok bool) {
+	offers := fr.thread.group.supervisor.offers.Load()
+	if offers == nil {
+		return nil, false
+	}
+	for _, offer := range *offers {
+		if funcValue := offer.Make(body.ID, c.Captures); funcValue != nil {
+			fr.protect(func() { offer.Guard(func() { results = compiledOp(c.Function.signature, funcValue)(fr, arguments) }) })
+			return results, true
+		}
+	}
+	return nil, false
 }
 
 // The reasons for attention.
