@@ -14,7 +14,7 @@ export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
 GO_BUILD = go build -ldflags '-s -w -X gospark/session.Version=$(VERSION)'
 
 .DEFAULT_GOAL := build
-.PHONY: build run test race lint e2e e2e-jupyter e2e-go e2e-files e2e-spark lab install dist clean
+.PHONY: build run test race lint e2e e2e-jupyter e2e-go e2e-files e2e-spark e2e-cluster cluster-cases connect-stubs lab install dist clean
 
 include interp/generate.mk
 -include bench/bench.mk
@@ -58,7 +58,7 @@ endef
 	$(call conda-env,.tools/spark,--file $<)
 	touch $@
 
-e2e: e2e-jupyter e2e-go e2e-files e2e-spark
+e2e: e2e-jupyter e2e-go e2e-files e2e-spark e2e-cluster
 
 e2e-jupyter: build .tools/e2e/ready
 	.tools/e2e/bin/python -m unittest discover --start-directory e2e --verbose
@@ -71,6 +71,18 @@ e2e-files: .tools/e2e/ready
 
 e2e-spark: build .tools/spark/ready
 	PATH="$(TOOLS)/spark/bin:$$PATH" python -m unittest discover --start-directory e2e/spark --verbose
+
+CLUSTER_TESTS = GOSPARK_SPARK="$(TOOLS)/spark" PYTHONPATH=e2e .tools/e2e/bin/python -m unittest discover --start-directory e2e/cluster --verbose
+
+e2e-cluster: build .tools/e2e/ready .tools/spark/ready
+	$(CLUSTER_TESTS)
+
+# Every recorded case on a cluster, of which e2e-cluster runs a fixed sample.
+cluster-cases: build .tools/e2e/ready .tools/spark/ready
+	CASES_EVERY=1 $(CLUSTER_TESTS) -k recorded
+
+connect-stubs: .tools/spark/ready
+	go run -C engine/internal/connect/pb ./generate "$(TOOLS)"/spark/lib/python3.12/site-packages/pyspark/sql/connect/proto
 
 .tools/lab/ready:
 ifneq ($(shell command -v micromamba),)

@@ -7,6 +7,7 @@ import (
 	"gospark/engine/internal/connect/task"
 	"gospark/engine/internal/encoder"
 	"gospark/engine/internal/typed"
+	"gospark/plans/logical"
 	"gospark/plans/types"
 )
 
@@ -25,32 +26,30 @@ func (r *run) apply(f *typed.Func) error {
 	if err != nil {
 		return err
 	}
-	if r.Kind == task.Row {
+	emit := func(values reflect.Value) error {
+		rows, err := results.Rows(values, &r.scratch)
+		switch {
+		case err != nil:
+			return err
+		case r.Kind == task.Row:
+			return r.write([]*column.Vector{rows}, rows.Len)
+		case len(rows.Children) == 0:
+			// Spark cannot take rows of no columns.
+			return r.write([]*column.Vector{column.Nulls(types.Boolean, rows.Len, &r.scratch)}, rows.Len)
+		}
+		return r.write(rows.Children, rows.Len)
+	}
+	switch {
+	case r.Kind == task.Groups:
+		return r.groups(f, emit)
+	case r.Kind == task.Row || f.Operation() == logical.MapRows:
 		return r.values(f)(func(values reflect.Value) error {
 			mapped, err := f.Map(r.ctx, values)
 			if err != nil {
 				return err
 			}
-			rows, err := results.Rows(mapped, &r.scratch)
-			if err != nil {
-				return err
-			}
-			return r.write([]*column.Vector{rows}, rows.Len)
+			return emit(mapped)
 		})
-	}
-	emit := func(values reflect.Value) error {
-		rows, err := results.Rows(values, &r.scratch)
-		if err != nil {
-			return err
-		}
-		// Spark cannot take rows of no columns.
-		if len(rows.Children) == 0 {
-			return r.write([]*column.Vector{column.Nulls(types.Boolean, rows.Len, &r.scratch)}, rows.Len)
-		}
-		return r.write(rows.Children, rows.Len)
-	}
-	if r.Kind == task.Groups {
-		return r.groups(f, emit)
 	}
 	return f.MapPartition(r.ctx, r.values(f), emit)
 }

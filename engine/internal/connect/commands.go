@@ -3,6 +3,7 @@ package connect
 import (
 	"bytes"
 	"context"
+	"regexp"
 	"strings"
 
 	"gospark/engine/internal/column"
@@ -21,6 +22,9 @@ func (s *Session) SQL(ctx context.Context, statement *logical.SQLQuery) (logical
 	if _, isCommand := parsed.(logical.Command); err == nil && !isCommand {
 		return statement, nil
 	}
+	if err != nil {
+		parsed = viewHeading(statement.Text)
+	}
 	switch c := parsed.(type) {
 	case *logical.Set:
 		if config.IsClientKey(c.Key) {
@@ -32,6 +36,18 @@ func (s *Session) SQL(ctx context.Context, statement *logical.SQLQuery) (logical
 		}
 	}
 	return on(ctx, s, func(l *link) (logical.Plan, error) { return l.runSQL(ctx, statement, parsed) })
+}
+
+// viewHeading gives the CREATE VIEW whose query only Spark can parse, without that, or else nil.
+func viewHeading(statement string) logical.Plan {
+	for _, match := range regexp.MustCompile(`(?i)\bAS\b`).FindAllStringIndex(statement, 1) {
+		if parsed, err := parser.Statement(statement[:match[1]] + " SELECT 1"); err == nil {
+			if view, ok := parsed.(*logical.CreateView); ok {
+				return view
+			}
+		}
+	}
+	return nil
 }
 
 func (l *link) runSQL(ctx context.Context, statement *logical.SQLQuery, parsed logical.Plan) (logical.Plan, error) {

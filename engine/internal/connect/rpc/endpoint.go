@@ -151,10 +151,16 @@ var secretParameter = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("(?i)((?:;|sc://\\S*[/?&,])[\\w.-]*(?:token|authorization|secret|password|key)[\\w.-]*=)(?:Bearer )?[^;\\s\"'`]+")
 })
 
-// Redact hides the secrets of the connection strings in a text.
+// Redact hides the secrets of the connection strings in a text. It leaves a verb of Sprintf, and a shell's variable.
 func Redact(text string) string {
-	if lower := strings.ToLower(text); !strings.Contains(lower, "sc://") && !strings.Contains(lower, ";token=") {
+	if lower := strings.ToLower(text); !strings.Contains(lower, "sc://") && !strings.Contains(lower, `";token=`) && !strings.Contains(lower, "/;token=") {
 		return text
 	}
-	return secretParameter().ReplaceAllString(text, "${1}"+Hidden)
+	return secretParameter().ReplaceAllStringFunc(text, func(parameter string) string {
+		name := secretParameter().FindStringSubmatch(parameter)[1]
+		if value := parameter[len(name):]; value == "%s" || value == "%v" || value[0] == '$' && strings.ToUpper(value) == value {
+			return parameter
+		}
+		return name + Hidden
+	})
 }
