@@ -154,4 +154,20 @@ func (c RuntimeConfig) Unset(key string) {
 // Save returns a func that puts all settings back as they are now:
 //
 //	defer spark.Conf().Save()()
-func (c RuntimeConfig) Save() (restore func()) { return c.config().Save() }
+func (c RuntimeConfig) Save() (restore func()) {
+	s, restoreOwn := c.session, c.config().Save()
+	was, cluster := ownEngine{s.config, s.backend}, s.cluster()
+	sent := map[string]string(nil)
+	if cluster != nil {
+		sent = cluster.Changed()
+	}
+	return func() {
+		if s.backend != was.backend {
+			s.Stop()
+			s.config, s.backend = was.config, was.backend
+		}
+		if restoreOwn(); cluster != nil {
+			check(cluster.Restore(s.context(), sent))
+		}
+	}
+}

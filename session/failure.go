@@ -48,6 +48,21 @@ func newFailure(err error) *Failure {
 	if err == nil {
 		return nil
 	}
+	return failureOf(err).withoutTokens()
+}
+
+func (f *Failure) withoutTokens() *Failure {
+	f.Message, f.Trace = engine.RedactTokens(f.Message), slices.Clone(f.Trace)
+	for i, at := range f.Trace {
+		f.Trace[i].Text = engine.RedactTokens(at.Text)
+	}
+	for _, more := range f.More {
+		more.withoutTokens()
+	}
+	return f
+}
+
+func failureOf(err error) *Failure {
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		return failure
 	}
@@ -57,7 +72,7 @@ func newFailure(err error) *Failure {
 	if errors.Is(err, context.Canceled) {
 		return &Failure{Name: interrupted, Message: "interrupted"}
 	}
-	return &Failure{Name: "Error", Message: engine.RedactTokens(err.Error())}
+	return &Failure{Name: "Error", Message: err.Error()}
 }
 
 func failureOfCell(err *interp.Error) *Failure {
@@ -76,10 +91,6 @@ func failureOfCell(err *interp.Error) *Failure {
 		f.Name = exited
 	default:
 		f.Name, f.Message = "Error", "error: "+f.Message
-	}
-	f.Message, f.Trace = engine.RedactTokens(f.Message), slices.Clone(f.Trace)
-	for i, at := range f.Trace {
-		f.Trace[i].Text = engine.RedactTokens(at.Text)
 	}
 	for _, more := range err.More {
 		f.More = append(f.More, failureOfCell(more))

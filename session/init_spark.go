@@ -108,10 +108,14 @@ func readLaunch(c call) (l launch, err error) {
 		}
 		tokens = nil
 	}
-	// On one machine, the driver's memory is all that Spark's queries and cache have.
 	find := func(key string) int {
 		return slices.IndexFunc(l.settings, func(setting launchSetting) bool { return setting.key == key })
 	}
+	// Where the session runs decides what the other settings mean.
+	if at := find("spark.remote"); at > 0 {
+		l.settings = slices.Concat(l.settings[at:at+1], l.settings[:at], l.settings[at+1:])
+	}
+	// On one machine, the driver's memory is all that Spark's queries and cache have.
 	if at := find(driverMemoryKey); at >= 0 && find(offHeapKey) < 0 {
 		l.settings = slices.Insert(l.settings, at, launchSetting{offHeapKey, l.settings[at].value, l.settings[at].line})
 	}

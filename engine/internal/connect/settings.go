@@ -113,6 +113,38 @@ func (s *Session) Unset(ctx context.Context, key string) error {
 	})
 }
 
+// Changed gives the settings that were sent to the server.
+func (s *Session) Changed() map[string]string {
+	changed := map[string]string{}
+	for key, value := range s.changed.Range {
+		changed[key.(string)] = value.(string)
+	}
+	return changed
+}
+
+// Restore puts the server's settings back as they were when Changed gave these.
+func (s *Session) Restore(ctx context.Context, saved map[string]string) error {
+	now := s.Changed()
+	for key := range now {
+		if _, kept := saved[key]; !kept {
+			if err := s.Unset(ctx, key); err != nil {
+				return err
+			}
+		}
+	}
+	for key, value := range saved {
+		if current, isSet := now[key]; !isSet || current != value {
+			if err := s.Set(ctx, key, value); err != nil {
+				return err
+			}
+		}
+	}
+	if l := s.current.Load(); l != nil {
+		return l.mirror(ctx)
+	}
+	return nil
+}
+
 // Get gives a setting, and reports whether it has a value.
 func (s *Session) Get(ctx context.Context, key string) (value string, ok bool, err error) {
 	if key == config.RemoteKey {
