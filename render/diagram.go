@@ -133,7 +133,7 @@ func layoutUnit(step *Step, level int) block {
 	if len(inner.ports) > 0 && inner.ports[0].x < labelRoom { // a line would cross the label
 		place = fmt.Sprintf(`x="%.1f" text-anchor="end"`, b.width-10)
 	}
-	b.shapes = fmt.Sprintf(`<rect width="%.1f" height="%.1f" rx="8" %s/><text %s y="16" font-size="11"><tspan font-weight="bold" %s>%s</tspan> <tspan class="faint" fill="%s">%s</tspan></text>`,
+	b.shapes = fmt.Sprintf(`<rect width="%.1f" height="%.1f" rx="8" %s/><text %s y="16" font-size="11"><tspan font-weight="bold" %s>%s</tspan><tspan class="faint" fill="%s"> · %s</tspan></text>`,
 		b.width, b.height, look, place, label, XMLText(frame.Label), FaintColour, XMLText(frame.Remark))
 	b.place(inner, framePadding, labelGap)
 	return b
