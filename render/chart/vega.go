@@ -109,7 +109,7 @@ func (a Axis) channel(name string) object {
 	case a.Scale == Categories:
 		channel["scale"], channel["axis"] = object{"domain": append([]string{}, a.Labels...)}, object{"labelOverlap": len(a.Labels) > 50}
 	case a.Scale.isTime():
-		channel["scale"] = object{"type": "utc"}
+		channel["scale"], channel["axis"] = object{"type": "utc"}, object{"tickCount": 7, "labelSeparation": 8}
 	case name == "x":
 		channel["scale"] = object{"zero": false}
 	default:
