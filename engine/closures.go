@@ -9,18 +9,29 @@ import (
 	"gospark/plans/expr"
 	"gospark/plans/logical"
 	"gospark/plans/sqlerr"
+	"gospark/plans/types"
 )
 
 // A cell interprets the body of a generic method, so each here only hands its func to a compiled core.
 // The loops that it hands over too are made only in a compiled program.
 
 // apply is the core of the typed methods that have one input.
-func (df DataFrame) apply(method string, operation logical.Operation, f any, loops func() typed.Loops) DataFrame {
-	return df.derive(&logical.Apply{Func: newFunc(method, operation, f, loops), Inputs: []logical.Plan{df.plan()}})
+func (df DataFrame) apply(method string, operation logical.Operation, f any, loops func() typed.Loops, result ...Encoder) DataFrame {
+	return df.derive(&logical.Apply{Func: newFunc(method, operation, f, loops, result...), Inputs: []logical.Plan{df.plan()}})
 }
 
-func newFunc(method string, operation logical.Operation, f any, loops func() typed.Loops) *typed.Func {
-	return must(typed.NewFunc(method, operation, typed.Given{Func: f, Loops: loops}))
+func newFunc(method string, operation logical.Operation, f any, loops func() typed.Loops, result ...Encoder) *typed.Func {
+	function := must(typed.NewFunc(method, operation, typed.Given{Func: f, Loops: loops}))
+	if len(result) == 0 {
+		return function
+	}
+	given, wanted := optional(method, result, Encoder{}).assigned(), function.Result().(typed.Encoder).Type
+	if given.goType != wanted {
+		panic(invalidArgument("The func of %s gives values of %s, but the Encoder is that of %s.", method, wanted, given.goType))
+	} else if wanted == reflect.TypeFor[Row]() {
+		return function.GivingRows(given.schema)
+	}
+	return function
 }
 
 func isFunc(x any) bool { return reflect.ValueOf(x).Kind() == reflect.Func }
@@ -50,33 +61,37 @@ func (ds Dataset[T]) Where[C Column | string | func(T) bool](condition C) Datase
 	return ds.Filter(condition)
 }
 
-// Map gives a Dataset of f's result for each row.
-func (ds Dataset[T]) Map[U any](f func(T) U) Dataset[U] {
-	return Dataset[U]{ds.apply("Map", logical.MapRows, f, func() typed.Loops { return typed.MapLoops(f) })}
+// Map gives a Dataset of f's result for each row. Here and in the other methods, an Encoder need follow only if U is Row.
+func (ds Dataset[T]) Map[U any](f func(T) U, result ...Encoder) Dataset[U] {
+	return Dataset[U]{ds.apply("Map", logical.MapRows, f, func() typed.Loops { return typed.MapLoops(f) }, result...)}
 }
 
 // Map gives a Dataset of f's result for each row.
-func (df DataFrame) Map[U any](f func(Row) U) Dataset[U] { return Dataset[Row]{df}.Map(f) }
-
-// FlatMap gives a Dataset of all the values that f returns for each row.
-func (ds Dataset[T]) FlatMap[U any](f func(T) []U) Dataset[U] {
-	return Dataset[U]{ds.apply("FlatMap", logical.FlatMapRows, f, func() typed.Loops { return typed.MapLoops(f) })}
+func (df DataFrame) Map[U any](f func(Row) U, result ...Encoder) Dataset[U] {
+	return Dataset[Row]{df}.Map(f, result...)
 }
 
 // FlatMap gives a Dataset of all the values that f returns for each row.
-func (df DataFrame) FlatMap[U any](f func(Row) []U) Dataset[U] { return Dataset[Row]{df}.FlatMap(f) }
+func (ds Dataset[T]) FlatMap[U any](f func(T) []U, result ...Encoder) Dataset[U] {
+	return Dataset[U]{ds.apply("FlatMap", logical.FlatMapRows, f, func() typed.Loops { return typed.MapLoops(f) }, result...)}
+}
+
+// FlatMap gives a Dataset of all the values that f returns for each row.
+func (df DataFrame) FlatMap[U any](f func(Row) []U, result ...Encoder) Dataset[U] {
+	return Dataset[Row]{df}.FlatMap(f, result...)
+}
 
 // MapPartitions calls f once for each partition, with its rows, and gives a Dataset of all that f's iterators yield.
 // The rows can be ranged over once.
-func (ds Dataset[T]) MapPartitions[U any](f func(iter.Seq[T]) iter.Seq[U]) Dataset[U] {
+func (ds Dataset[T]) MapPartitions[U any](f func(iter.Seq[T]) iter.Seq[U], result ...Encoder) Dataset[U] {
 	return Dataset[U]{ds.apply("MapPartitions", logical.MapPartition, f, func() typed.Loops {
 		return typed.Loops{Iterators: []typed.Iterators{typed.IteratorsOf[T](), typed.IteratorsOf[U]()}}
-	})}
+	}, result...)}
 }
 
 // MapPartitions is Dataset.MapPartitions over Rows.
-func (df DataFrame) MapPartitions[U any](f func(iter.Seq[Row]) iter.Seq[U]) Dataset[U] {
-	return Dataset[Row]{df}.MapPartitions(f)
+func (df DataFrame) MapPartitions[U any](f func(iter.Seq[Row]) iter.Seq[U], result ...Encoder) Dataset[U] {
+	return Dataset[Row]{df}.MapPartitions(f, result...)
 }
 
 // runFor runs a plan that gives no rows, for what its funcs do.
@@ -127,7 +142,7 @@ func (df DataFrame) reduceInto(target, f any, loops func() typed.Loops) {
 	}
 }
 
-// reduceHere combines, on the caller's goroutine, values such as Rows, whose partial results no column could hold.
+// reduceHere combines, on the caller's goroutine, values such as Rows, whose types do not say what columns would hold them.
 func (df DataFrame) reduceHere(result reflect.Value, f any) {
 	batch := reflect.New(result.Type())
 	df.streamAll()(batch.Interface(), func() bool {
@@ -152,7 +167,11 @@ func (df DataFrame) reducer(method string, keys int, f any, loops func() typed.L
 	for _, position := range must(encoder.ColumnsRead(values, reflect.TypeOf(f).In(0))) {
 		names, args = append(names, values.Fields[position].Name), append(args, columns[position].node)
 	}
-	function := must(typed.NewReducer(method, given, names))
+	var rows *StructType
+	if reflect.TypeOf(f).In(0) == reflect.TypeFor[Row]() {
+		rows = types.AsNullable(values).(*StructType)
+	}
+	function := must(typed.NewReducer(method, given, names, rows))
 	return source, Column{&expr.FunctionCall{Name: function.Name(), Function: function, Args: args}}
 }
 

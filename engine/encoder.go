@@ -67,10 +67,14 @@ func (e Encoder) Schema() *StructType { return encoder.Clone(e.assigned().schema
 
 // Serializer describes the steps from a value to its columns.
 func (e Encoder) Serializer() EncoderTree {
+	return EncoderTree{e.serializer().Tree()}
+}
+
+func (e Encoder) serializer() *encoder.Serializer {
 	if e.assigned().goType == reflect.TypeFor[Row]() {
-		return EncoderTree{encoder.RowSerializerTree(e.schema)}
+		return encoder.NewRowSerializer(e.schema, time.UTC)
 	}
-	return EncoderTree{must(encoder.NewSerializer(e.goType)).Tree()}
+	return must(encoder.NewSerializer(e.goType))
 }
 
 // Deserializer describes the steps from columns to a value.
@@ -91,15 +95,12 @@ func (e Encoder) ToRow(value any) UnsafeRow {
 	values := reflect.MakeSlice(reflect.SliceOf(e.assigned().goType), 1, 1)
 	if given := reflect.ValueOf(value); given.IsValid() && given.Type().AssignableTo(e.goType) {
 		values.Index(0).Set(given)
+	} else if n, isConstant := value.(int); isConstant && values.Index(0).CanInt() && !e.goType.OverflowInt(int64(n)) {
+		values.Index(0).SetInt(int64(n))
 	} else if value != nil || !encoder.HoldsNull(e.goType) {
 		panic(wrongType("ToRow", "a "+e.goType.String(), value))
 	}
-	var rows *column.Vector
-	if e.goType == reflect.TypeFor[Row]() {
-		rows = must((&encoder.Encoder{TimeZone: time.UTC}).Columns(values, e.schema))
-	} else {
-		rows = must(must(encoder.NewSerializer(e.goType)).Rows(values, new(column.Scratch)))
-	}
+	rows := must(e.serializer().Rows(values, new(column.Scratch)))
 	return UnsafeRow{schema: e.schema, bytes: unsaferow.Append(nil, rows.Children, 0)}
 }
 

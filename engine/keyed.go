@@ -21,6 +21,8 @@ type KeyValueGroupedDataset[K, V any] struct{ groups keyedRows }
 type keyedRows struct {
 	rows    DataFrame
 	keyType reflect.Type
+	// result has the Encoder, if one was given, of what the next func returns.
+	result []Encoder
 }
 
 // GroupByKey groups the rows by what f returns for each.
@@ -137,29 +139,34 @@ func (g keyedRows) reduce(f any, loops func() typed.Loops) DataFrame {
 }
 
 // MapGroups gives f's result for each key and all of its values, which are shuffled and then held in memory together.
-func (g KeyValueGroupedDataset[K, V]) MapGroups[U any](f func(K, iter.Seq[V]) U) Dataset[U] {
-	return Dataset[U]{g.groups.apply("MapGroups", logical.MapGroup, f, func() typed.Loops { return typed.PairLoops(f, typed.IteratorsOf[V]()) })}
+func (g KeyValueGroupedDataset[K, V]) MapGroups[U any](f func(K, iter.Seq[V]) U, result ...Encoder) Dataset[U] {
+	return Dataset[U]{g.groups.giving(result).apply("MapGroups", logical.MapGroup, f, func() typed.Loops { return typed.PairLoops(f, typed.IteratorsOf[V]()) })}
 }
 
 // FlatMapGroups is MapGroups with any number of results for each group.
-func (g KeyValueGroupedDataset[K, V]) FlatMapGroups[U any](f func(K, iter.Seq[V]) []U) Dataset[U] {
-	return Dataset[U]{g.groups.apply("FlatMapGroups", logical.FlatMapGroup, f, func() typed.Loops { return typed.PairLoops(f, typed.IteratorsOf[V]()) })}
+func (g KeyValueGroupedDataset[K, V]) FlatMapGroups[U any](f func(K, iter.Seq[V]) []U, result ...Encoder) Dataset[U] {
+	return Dataset[U]{g.groups.giving(result).apply("FlatMapGroups", logical.FlatMapGroup, f, func() typed.Loops { return typed.PairLoops(f, typed.IteratorsOf[V]()) })}
 }
 
 // CoGroup is FlatMapGroups for each key that either side has, with the values of both.
-func (g KeyValueGroupedDataset[K, V]) CoGroup[W, U any](other KeyValueGroupedDataset[K, W], f func(K, iter.Seq[V], iter.Seq[W]) []U) Dataset[U] {
-	return Dataset[U]{g.groups.apply("CoGroup", logical.CoGroupPair, f, func() typed.Loops {
+func (g KeyValueGroupedDataset[K, V]) CoGroup[W, U any](other KeyValueGroupedDataset[K, W], f func(K, iter.Seq[V], iter.Seq[W]) []U, result ...Encoder) Dataset[U] {
+	return Dataset[U]{g.groups.giving(result).apply("CoGroup", logical.CoGroupPair, f, func() typed.Loops {
 		return typed.TripleLoops(f, typed.IteratorsOf[V](), typed.IteratorsOf[W]())
 	}, other.groups)}
 }
 
 // Cogroup is CoGroup.
-func (g KeyValueGroupedDataset[K, V]) Cogroup[W, U any](other KeyValueGroupedDataset[K, W], f func(K, iter.Seq[V], iter.Seq[W]) []U) Dataset[U] {
-	return g.CoGroup(other, f)
+func (g KeyValueGroupedDataset[K, V]) Cogroup[W, U any](other KeyValueGroupedDataset[K, W], f func(K, iter.Seq[V], iter.Seq[W]) []U, result ...Encoder) Dataset[U] {
+	return g.CoGroup(other, f, result...)
+}
+
+func (g keyedRows) giving(result []Encoder) keyedRows {
+	g.result = result
+	return g
 }
 
 func (g keyedRows) apply(method string, operation logical.Operation, f any, loops func() typed.Loops, others ...keyedRows) DataFrame {
-	plan := &logical.Apply{Func: newFunc(method, operation, f, loops), Keys: g.keyCount(), Inputs: []logical.Plan{g.rows.plan()}}
+	plan := &logical.Apply{Func: newFunc(method, operation, f, loops, g.result...), Keys: g.keyCount(), Inputs: []logical.Plan{g.rows.plan()}}
 	for _, other := range others {
 		plan.Inputs = append(plan.Inputs, other.rows.plan())
 	}

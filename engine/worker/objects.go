@@ -22,7 +22,7 @@ func schemaOf(names []string, columns []*column.Vector) *types.StructType {
 
 // apply runs the func of a typed method.
 func (r *run) apply(f *typed.Func) error {
-	results, err := encoder.NewSerializer(f.Result().(typed.Encoder).Type)
+	results, err := f.Result().(typed.Encoder).NewSerializer(r.zone)
 	if err != nil {
 		return err
 	}

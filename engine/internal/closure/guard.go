@@ -21,7 +21,7 @@ func Guard(name string, run func() error) (err error) {
 		switch cause := recover().(type) {
 		case nil:
 		case *sqlerr.Error:
-			err = cause
+			err = sqlerr.New(cause.Condition, "%w", raised{cause})
 		case error:
 			err = sqlerr.New("FAILED_EXECUTE_UDF", "The func of %s panicked: %w", name, cause)
 		default:
@@ -34,10 +34,16 @@ func Guard(name string, run func() error) (err error) {
 	return nil
 }
 
+// raised is an error of the API that a user's code panicked with, such as that of a Row's getter. It keeps its condition.
+type raised struct{ cause *sqlerr.Error }
+
+func (r raised) Error() string { return r.cause.Message }
+func (r raised) Unwrap() error { return r.cause }
+
 // InPartition adds to the failure of a user's func the partition that it was working on. It leaves any other error as it is.
 func InPartition(err error, partition int) error {
 	failure, ok := errors.AsType[*sqlerr.Error](err)
-	if !ok || failure.Condition != "FAILED_EXECUTE_UDF" {
+	if _, isRaised := errors.AsType[raised](err); !ok || !isRaised && failure.Condition != "FAILED_EXECUTE_UDF" {
 		return err
 	}
 	placed := *failure

@@ -30,7 +30,7 @@ func Detacher(t reflect.Type) func(reflect.Value) {
 			}
 			v.Set(entries)
 		})
-	case IsRecord(t):
+	case HasColumns(t):
 		return detachFields(t)
 	}
 	return nil

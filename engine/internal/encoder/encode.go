@@ -219,16 +219,3 @@ func within(err error, place string) error {
 	}
 	return err
 }
-
-// RowSerializerTree describes what Columns does with Rows of a schema.
-func RowSerializerTree(schema *types.StructType) *Tree {
-	tree := step("named_struct", "")
-	for i, field := range schema.Fields {
-		column := step("validateexternaltype", field.DataType.SimpleString(), leaf(fmt.Sprintf("input[0, %s].Get(%d)", rowType, i)))
-		if !field.Nullable {
-			column = step("assertnotnull", "", column)
-		}
-		tree.Args = append(tree.Args, column.labelled(field.Name))
-	}
-	return tree
-}

@@ -1,8 +1,10 @@
 package encoder
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
+	"time"
 	"unsafe"
 
 	"gospark/engine/internal/column"
@@ -26,6 +28,27 @@ func NewSerializer(t reflect.Type) (*Serializer, error) {
 	}
 	dataType, _ := TypeOf(t)
 	return &Serializer{encoding: newEncoding(t, dataType, Place{Column: "input[0, " + t.String() + "]"}), goType: t, schema: schema, dataType: dataType}, nil
+}
+
+// NewRowSerializer takes Rows, whose type does not say what their columns are. A Date starts a timestamp in zone.
+func NewRowSerializer(schema *types.StructType, zone *time.Location) *Serializer {
+	tree := step("named_struct", "")
+	for i, field := range schema.Fields {
+		column := step("validateexternaltype", field.DataType.SimpleString(), leaf(fmt.Sprintf("input[0, %s].Get(%d)", rowType, i)))
+		if !field.Nullable {
+			column = step("assertnotnull", "", column)
+		}
+		tree.Args = append(tree.Args, column.labelled(field.Name))
+	}
+	return &Serializer{goType: rowType, schema: schema, dataType: schema, encoding: encoding{tree: tree, encode: func(from source, _ *column.Scratch) (*column.Vector, error) {
+		builder, values := column.NewBuilder(schema), &Encoder{TimeZone: zone}
+		for row := range from.rows {
+			if err := values.Append(builder, schema, false, reflect.NewAt(rowType, from.at(row))); err != nil {
+				return nil, err
+			}
+		}
+		return builder.Vector(), nil
+	}}}
 }
 
 // Schema is SchemaOf the Go type. The caller must not change it.

@@ -133,6 +133,8 @@ func (y typer) typeOf(t reflect.Type, path string) (types.DataType, error) {
 		return y.structOf(t, path)
 	case y.takesDynamic && (t == rowType || kind == reflect.Interface && t.NumMethod() == 0):
 		return types.Null, nil
+	case t == rowType && len(y.enclosing) == 1:
+		return nil, sqlerr.New("ENCODER_NOT_FOUND", "The type Row does not say what its columns are. Use a struct, or give a RowEncoder(schema) after the func.")
 	}
 	return nil, noEncoder(t, y.blame(path))
 }

@@ -26,8 +26,6 @@ type objectOperator struct {
 	ownColumns, resultColumns *encoder.Serializer
 }
 
-func goTypeOf(e logical.Encoder) reflect.Type { return e.(typed.Encoder).Type }
-
 func (r *run) openObjects(p *physical.ObjectOperator) (stream, error) {
 	o := &objectOperator{ObjectOperator: p.Operator, run: r, plan: p}
 	o.f, _ = o.Func.(*typed.Func)
@@ -79,10 +77,10 @@ func emitUnlessEmpty(emit emitter) func(_, result *column.Batch) error {
 }
 
 func (o *objectOperator) prepareConversions() (err error) {
-	source := o.Inputs[0].Value
+	source, zone := o.Inputs[0].Value, o.run.Settings.TimeZone
 	if source.Schema != nil {
 		o.positions = columnPositions(source.Columns, o.plan.Inputs[0].Output())
-		if o.deserializer, err = encoder.NewRowDeserializer(source.Schema, goTypeOf(source.Encoder), o.run.Settings.TimeZone); err != nil {
+		if o.deserializer, err = encoder.NewRowDeserializer(source.Schema, source.Encoder.(typed.Encoder).Type, zone); err != nil {
 			return err
 		}
 		o.run.report.list(o.plan, "deserialize each row: %s", o.deserializer.Tree().Line())
@@ -91,13 +89,13 @@ func (o *objectOperator) prepareConversions() (err error) {
 		o.run.report.list(o.plan, "call the func of %s for each %s", o.f, source.Encoder)
 	}
 	if o.Kind == logical.SerializeFromObject || o.Kind == logical.AppendColumnsWithObject {
-		if o.ownColumns, err = encoder.NewSerializer(goTypeOf(source.Encoder)); err != nil {
+		if o.ownColumns, err = source.Encoder.(typed.Encoder).NewSerializer(zone); err != nil {
 			return err
 		}
 		o.run.report.list(o.plan, "serialize each %s: %s", source.Encoder, o.ownColumns.Tree().Line())
 	}
 	if o.Kind == logical.AppendColumns || o.Kind == logical.AppendColumnsWithObject {
-		o.resultColumns, err = encoder.NewSerializer(goTypeOf(o.f.Result()))
+		o.resultColumns, err = o.f.Result().(typed.Encoder).NewSerializer(zone)
 	}
 	return err
 }

@@ -21,6 +21,7 @@ type Aggregator struct {
 	zero  *column.Vector
 	// columns has the names of a reducer's arguments, which together are a row.
 	columns         []string
+	rows            *types.StructType
 	buffers, result *encoder.Serializer
 	zone            *time.Location
 }
@@ -47,13 +48,14 @@ func NewUDAF(name string, zero any, step, merge, finish Given) (_ *Aggregator, e
 	return a, err
 }
 
-// NewReducer takes a func(T, T) T, and the names of the columns that a T is made of. It is NULL for no rows.
-func NewReducer(method string, reduce Given, columns []string) (_ *Aggregator, err error) {
-	a := &Aggregator{name: "reduceaggregator", columns: columns}
+// NewReducer takes a func(T, T) T, and the names of the columns that a T is made of. If T is Row, rows is its schema.
+// The aggregate is NULL for no rows.
+func NewReducer(method string, reduce Given, columns []string, rows *types.StructType) (_ *Aggregator, err error) {
+	a := &Aggregator{name: "reduceaggregator", columns: columns, rows: rows}
 	if a.step, err = newCallable(method, reduce); err != nil {
 		return nil, err
 	}
-	a.buffers, err = encoder.NewSerializer(a.bufferType())
+	a.buffers, err = Encoder{Type: a.bufferType(), rows: rows}.NewSerializer(time.UTC)
 	a.merge, a.result = a.step, a.buffers
 	return a, err
 }

@@ -16,6 +16,8 @@ import (
 type Func struct {
 	callable
 	operation logical.Operation
+	// rows is the schema of the results, if they are Rows.
+	rows *types.StructType
 }
 
 // NewFunc takes a func with the signature that the operation has. method is the name that the user called.
@@ -33,7 +35,12 @@ func NewFunc(method string, operation logical.Operation, given Given) (*Func, er
 
 // Prepare returns the func as one action sees it.
 func (f *Func) Prepare(env closure.Environment) *Func {
-	return &Func{callable: f.prepare(env), operation: f.operation}
+	return &Func{callable: f.prepare(env), operation: f.operation, rows: f.rows}
+}
+
+// GivingRows returns a func whose results are Rows, with their schema.
+func (f *Func) GivingRows(schema *types.StructType) *Func {
+	return &Func{callable: f.callable, operation: f.operation, rows: schema}
 }
 
 // String implements logical.Closure.
@@ -43,13 +50,13 @@ func (f *Func) String() string { return f.name }
 func (f *Func) Operation() logical.Operation { return f.operation }
 
 // Key implements logical.Closure.
-func (f *Func) Key() logical.Encoder { return Encoder{f.signature().In(0)} }
+func (f *Func) Key() logical.Encoder { return Encoder{Type: f.signature().In(0)} }
 
 // Input implements logical.Closure.
-func (f *Func) Input(index int) logical.Encoder { return Encoder{f.inputType(index)} }
+func (f *Func) Input(index int) logical.Encoder { return Encoder{Type: f.inputType(index)} }
 
 // Result implements logical.Closure.
-func (f *Func) Result() logical.Encoder { return Encoder{f.resultType()} }
+func (f *Func) Result() logical.Encoder { return Encoder{Type: f.resultType(), rows: f.rows} }
 
 func (f *Func) inputType(index int) reflect.Type {
 	switch f.operation {
@@ -115,13 +122,30 @@ func (f *Func) Filter(ctx context.Context, values reflect.Value) ([]int32, error
 }
 
 // Encoder is a Go type as a logical.Encoder.
-type Encoder struct{ Type reflect.Type }
+type Encoder struct {
+	Type reflect.Type
+	// rows is nil unless the values are Rows that a func gives.
+	rows *types.StructType
+}
+
+// NewSerializer gives what makes the columns of Schema.
+func (e Encoder) NewSerializer(zone *time.Location) (*encoder.Serializer, error) {
+	if e.rows != nil {
+		return encoder.NewRowSerializer(e.rows, zone), nil
+	}
+	return encoder.NewSerializer(e.Type)
+}
 
 // String implements logical.Encoder.
 func (e Encoder) String() string { return e.Type.String() }
 
 // Schema implements logical.Encoder.
-func (e Encoder) Schema() (*types.StructType, error) { return encoder.SchemaOf(e.Type) }
+func (e Encoder) Schema() (*types.StructType, error) {
+	if e.rows != nil {
+		return e.rows, nil
+	}
+	return encoder.SchemaOf(e.Type)
+}
 
 // Reads implements logical.Encoder.
 func (e Encoder) Reads(columns *types.StructType) ([]int, error) {
@@ -129,7 +153,7 @@ func (e Encoder) Reads(columns *types.StructType) ([]int, error) {
 }
 
 // IsWhole implements logical.Encoder.
-func (e Encoder) IsWhole() bool { return !encoder.LeavesOutFields(e.Type) }
+func (e Encoder) IsWhole() bool { return e.rows == nil && !encoder.LeavesOutFields(e.Type) }
 
 // Deserializer implements logical.Encoder.
 func (e Encoder) Deserializer(columns *types.StructType) string {
@@ -145,7 +169,7 @@ func (e Encoder) Deserializer(columns *types.StructType) string {
 
 // Serializer implements logical.Encoder.
 func (e Encoder) Serializer() (steps []string) {
-	if serializer, err := encoder.NewSerializer(e.Type); err == nil {
+	if serializer, err := e.NewSerializer(time.UTC); err == nil {
 		for _, column := range serializer.Tree().Args {
 			steps = append(steps, column.Line())
 		}

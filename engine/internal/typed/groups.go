@@ -7,9 +7,11 @@ import (
 	"reflect"
 	"time"
 
+	"gospark/engine/host"
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/encoder"
 	"gospark/plans/logical"
+	"gospark/plans/sqlerr"
 	"gospark/plans/types"
 )
 
@@ -78,6 +80,11 @@ func (r *groupReader) add(b *column.Batch, emit func(group) error) error {
 		switch {
 		case !r.open.key.IsValid():
 		case i == 0 && bytes.Equal(next.order, r.open.order):
+			// Go ends a process whose heap outgrows the machine.
+			if !host.HeapIsWithin(host.Memory() / 3) {
+				return sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY", "A group of more than %d values does not fit in memory. "+
+					"ReduceGroups, Agg and UDAFs combine a group without holding it.", r.open.values.Len())
+			}
 			next.values = reflect.AppendSlice(r.open.values, next.values)
 		default:
 			if err := emit(r.open); err != nil {

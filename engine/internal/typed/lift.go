@@ -28,6 +28,9 @@ func (f *Func) Lift(rows logical.ObjectSource, child logical.Plan, defined []*ex
 	default:
 		return nil, errIterator
 	}
+	if f.rows != nil {
+		return nil, errors.New("it returns a Row")
+	}
 	lifted, err := f.prepared.Lift(closure.Row(rows.Columns, rows.Schema.FieldNames(), f.inputType(0)))
 	if err != nil {
 		return nil, err

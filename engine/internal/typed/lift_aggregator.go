@@ -16,7 +16,9 @@ var errNoTotals = errors.New("its buffer is not made of sums, products, minimums
 
 // Lift gives a call of the prepared function as one result, which is made of built-in aggregates.
 func (a *Aggregator) Lift(call *expr.AggregateCall) (closure.Lifted, error) {
-	if a.isReducer() {
+	if a.rows != nil {
+		return closure.Lifted{}, errors.New("it returns a Row")
+	} else if a.isReducer() {
 		return a.step.prepared.LiftReducer(closure.Row(call.Args, a.columns, a.inputType()))
 	}
 	if call.Distinct {

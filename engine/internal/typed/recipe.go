@@ -3,6 +3,7 @@ package typed
 import (
 	"gospark/plans/expr"
 	"gospark/plans/logical"
+	"gospark/plans/parser"
 	"gospark/plans/types"
 )
 
@@ -14,11 +15,27 @@ type Recipe struct {
 	// Batched, Reducer and Columns are a UDF's and an Aggregator's.
 	Batched, Reducer bool
 	Columns          []string
+	// Rows is the schema, in DDL, of results that are Rows.
+	Rows string
+}
+
+func ddlOf(rows *types.StructType) string {
+	if rows == nil {
+		return ""
+	}
+	return rows.ToDDL()
+}
+
+func (r Recipe) rows() (*types.StructType, error) {
+	if r.Rows == "" {
+		return nil, nil
+	}
+	return parser.Schema(r.Rows)
 }
 
 // Recipe takes the func apart.
 func (f *Func) Recipe() (_ Recipe, parts []any) {
-	return Recipe{Name: f.name, Operation: f.operation}, []any{f.Func}
+	return Recipe{Name: f.name, Operation: f.operation, Rows: ddlOf(f.rows)}, []any{f.Func}
 }
 
 // Recipe implements Function.
@@ -29,14 +46,18 @@ func (f *UDF) Recipe() (_ Recipe, parts []any) {
 // Recipe implements Function.
 func (a *Aggregator) Recipe() (_ Recipe, parts []any) {
 	if a.isReducer() {
-		return Recipe{Name: a.step.name, Reducer: true, Columns: a.columns}, []any{a.step.Func}
+		return Recipe{Name: a.step.name, Reducer: true, Columns: a.columns, Rows: ddlOf(a.rows)}, []any{a.step.Func}
 	}
 	return Recipe{Name: a.name}, []any{a.step.Func, a.merge.Func, a.finish.Func, a.start}
 }
 
 // Func puts a func together again.
 func (r Recipe) Func(parts []any) (*Func, error) {
-	return NewFunc(r.Name, r.Operation, Given{Func: parts[0]})
+	f, err := NewFunc(r.Name, r.Operation, Given{Func: parts[0]})
+	if err == nil {
+		f.rows, err = r.rows()
+	}
+	return f, err
 }
 
 // UDF puts a UDF together again, given its ResultType.
@@ -50,7 +71,11 @@ func (r Recipe) UDF(parts []any, result types.DataType) (*UDF, error) {
 // Aggregator puts an Aggregator together again.
 func (r Recipe) Aggregator(parts []any) (*Aggregator, error) {
 	if r.Reducer {
-		return NewReducer(r.Name, Given{Func: parts[0]}, r.Columns)
+		rows, err := r.rows()
+		if err != nil {
+			return nil, err
+		}
+		return NewReducer(r.Name, Given{Func: parts[0]}, r.Columns, rows)
 	}
 	return NewUDAF(r.Name, parts[3], Given{Func: parts[0]}, Given{Func: parts[1]}, Given{Func: parts[2]})
 }
