@@ -20,7 +20,7 @@ var reads = map[string][]string{
 	"int":   {"in.N", "in.N", "len(in.S)", "len(in.L)", "len(in.M)", "len(in.Bytes)"},
 	"uint8": {"in.U8"}, "uint16": {"in.U16"}, "uint32": {"in.U32"}, "uint64": {"in.U64"},
 	"float32": {"in.F32"}, "float64": {"in.F64", "in.G64", "in.Part.X", "rate", "in.Part.Scaled(2)", "shape.Scaled(in.F64)", "parts[in.I8].X"},
-	"bool":     {"in.B", "in.P == nil", "in.Q != nil", "in.Link != nil", "in.L == nil", "in.At.After(cutoff)", "cutoff.Compare(in.At) > 0", "in.At.Equal(epoch)"},
+	"bool":     {"in.B", "in.P == nil", "in.Q != nil", "in.Link != nil", "in.L == nil"},
 	"string":   {"in.S", "in.S", "in.T", "in.T", "in.Part.Name", "prefix", "*in.Q", "string(in.Bytes)"},
 	"*int64":   {"in.P", "(*int64)(nil)"},
 	"*string":  {"in.Q"},

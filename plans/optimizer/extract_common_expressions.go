@@ -51,7 +51,7 @@ func extractCommonExpressions(o *optimizer, p logical.Plan) logical.Plan {
 // is computed just before the first conjunct that needs it. It returns nil if there is none.
 func shareWithFilter(p *logical.Project) logical.Plan {
 	filter, ok := p.Child.(*logical.Filter)
-	if !ok || expr.Volatile(filter.Condition) {
+	if !ok || expr.Volatile(filter.Condition) && !expr.IsBarrier(filter.Condition) {
 		return nil
 	}
 	common, conjuncts := newCommonExpressions(), expr.Conjuncts(filter.Condition)
@@ -139,6 +139,8 @@ func alwaysEvaluates(e expr.Expr, i int) bool {
 		return i == 0
 	case *expr.AggregateCall:
 		return e.Filter == nil
+	case *expr.Check:
+		return i < len(e.Failures) || i == len(e.Failures)+len(e.Inputs)
 	}
 	return true
 }

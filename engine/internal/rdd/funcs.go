@@ -155,57 +155,41 @@ func (t *task) environment() *eval.Env {
 	return &eval.Env{TimeZone: t.run.Settings.TimeZone, Partition: t.partition, Context: t.Context}
 }
 
-// checked returns what makes columns of a batch's arguments, and fails where the func would.
-func (l *lifted) checked(t *task) (func(rows int, arguments []*field, s *column.Scratch) (*column.Batch, error), error) {
-	var check *eval.Filter
-	var err error
-	if l.Check != nil {
-		check, err = eval.CompileFilter(l.Check, l.parameters, t.environment())
+// afterCheck puts any check first. In one program with the results, it shares what both compute.
+func (l *lifted) afterCheck() []expr.Expr {
+	if l.Check == nil {
+		return l.Results
 	}
-	return func(rows int, arguments []*field, s *column.Scratch) (*column.Batch, error) {
-		b := &column.Batch{Rows: rows, Columns: s.Vectors(len(arguments))}
-		for i, argument := range arguments {
-			b.Columns[i] = argument.column(s)
-		}
-		if check == nil {
-			return b, nil
-		}
-		_, err := check.Select(b, s)
-		return b, err
-	}, err
+	return append([]expr.Expr{l.Check}, l.Results...)
+}
+
+func columnsOf(rows int, arguments []*field, s *column.Scratch) *column.Batch {
+	b := &column.Batch{Rows: rows, Columns: s.Vectors(len(arguments))}
+	for i, argument := range arguments {
+		b.Columns[i] = argument.column(s)
+	}
+	return b
 }
 
 func (l *lifted) applier(t *task) (applier, error) {
-	checked, err := l.checked(t)
-	if err != nil {
-		return nil, err
-	}
-	program, err := eval.Compile(l.Results, l.parameters, t.environment())
+	program, err := eval.Compile(l.afterCheck(), l.parameters, t.environment())
 	return func(rows int, arguments []*field, s *column.Scratch) ([]field, error) {
-		b, err := checked(rows, arguments, s)
+		vectors, err := program.Run(columnsOf(rows, arguments, s), s)
 		if err != nil {
 			return nil, err
 		}
-		vectors, err := program.Run(b, s)
-		results := make([]field, len(vectors))
-		for i, vector := range vectors {
+		results := make([]field, len(l.results))
+		for i, vector := range vectors[len(vectors)-len(results):] {
 			results[i] = field{of: l.results[i], vector: vector}
 		}
-		return results, err
+		return results, nil
 	}, err
 }
 
 func (l *lifted) selector(t *task) (selector, error) {
-	checked, err := l.checked(t)
-	if err != nil {
-		return nil, err
-	}
-	filter, err := eval.CompileFilter(l.Results[0], l.parameters, t.environment())
+	filter, err := eval.CompileFilter(expr.Conjunction(l.afterCheck()), l.parameters, t.environment())
 	return func(rows int, arguments []*field, s *column.Scratch) ([]int32, error) {
-		b, err := checked(rows, arguments, s)
-		if err == nil {
-			b, err = filter.Select(b, s)
-		}
+		b, err := filter.Select(columnsOf(rows, arguments, s), s)
 		switch {
 		case err != nil:
 			return nil, err

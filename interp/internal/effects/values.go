@@ -127,6 +127,9 @@ func bytesOf(v reflect.Value) uint64 {
 
 func (w *walker) fields(v reflect.Value) (hash uint64) {
 	t := v.Type()
+	if isBroadcast(t) && !w.mayHoldCode(t) { // Its value may be large, and never changes.
+		return bytesOf(v)
+	}
 	isClosed := keepsOwnState(t)
 	for i := range v.NumField() {
 		if !isClosed || t.Field(i).IsExported() {
