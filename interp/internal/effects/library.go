@@ -146,10 +146,10 @@ func isHook(name string) bool {
 
 // isPureFunc judges a compiled function that the engine calls directly.
 func isPureFunc(fullName string, t reflect.Type) bool {
-	switch conduct := conductOf(fullName); {
-	case conduct == unknown:
+	switch conductOf(fullName) {
+	case unknown:
 		return false
-	case conduct == readsOnly:
+	case readsOnly:
 		return !slices.ContainsFunc(slices.Collect(t.Ins()), (&walker{dynamic: map[reflect.Type]bool{}}).mayHoldCode)
 	}
 	return !slices.ContainsFunc(slices.Collect(t.Ins()), func(t reflect.Type) bool { return t.Kind() > reflect.Complex128 && t.Kind() != reflect.String })

@@ -36,14 +36,14 @@ func (c *callbackFailures) note(trace []Call) {
 	c.own.Store(abi.Goroutine(), failure)
 }
 
-// takeOwn returns and forgets the calling goroutine's latest failure, or nil.
-func (c *callbackFailures) takeOwn() *Failure {
-	own, _ := c.own.LoadAndDelete(abi.Goroutine())
-	failure, _ := own.(*Failure)
-	if failure != nil {
-		c.latest.CompareAndSwap(failure, nil)
+// takeOwn returns and forgets the trace of the calling goroutine's latest failure, if it has one.
+func (c *callbackFailures) takeOwn() []Call {
+	own, ok := c.own.LoadAndDelete(abi.Goroutine())
+	if !ok {
+		return nil
 	}
-	return failure
+	c.latest.CompareAndSwap(own.(*Failure), nil)
+	return own.(*Failure).Trace
 }
 
 func (c *callbackFailures) noteTask(message string, trace []Call) {

@@ -160,7 +160,7 @@ func (s *Supervisor) Recovered(value any) {
 func (s *Supervisor) Unwinding(calls []Call) {
 	s.overflowed.Delete(abi.Goroutine())
 	if inner := s.group.callbacks.takeOwn(); inner != nil {
-		calls = slices.Concat(inner.Trace, slices.DeleteFunc(calls, func(call Call) bool { return slices.Contains(inner.Trace, call) }))
+		calls = slices.Concat(inner, slices.DeleteFunc(calls, func(call Call) bool { return slices.Contains(inner, call) }))
 	}
 	calls = slices.Compact(calls)
 	s.group.callbacks.note(calls[:min(len(calls), maxTrace)])
