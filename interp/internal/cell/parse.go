@@ -55,7 +55,9 @@ func Parse(files *token.FileSet, name, source string) (*Syntax, []Problem) {
 	var problems []Problem
 	parse := func(text string) *ast.File {
 		parsed, found := parseAt(file, text)
-		problems = append(problems, found...)
+		problems = append(problems, slices.DeleteFunc(found, func(problem Problem) bool {
+			return problem.Message == "imports must appear before other declarations" // In a cell they need not.
+		})...)
 		return parsed
 	}
 	syntax.Declarations = parse(declarationsHeader + string(declarations))

@@ -33,8 +33,8 @@ type identity struct {
 }
 
 var (
-	// loaded holds the latest identity of each module, starting with this binary's own.
-	loaded map[string]identity
+	// loaded holds each module's identities, oldest first, starting with this binary's own.
+	loaded map[string][]identity
 	copies int
 )
 
@@ -54,8 +54,11 @@ func (c *change) load() error {
 	if c.goMod, c.goSum, err = goMod, goSum, errors.Join(modErr, sumErr); err != nil || len(c.roots) == 0 {
 		return err
 	}
-	identities, err := c.identify(packages)
-	if err != nil {
+	if err := loadOwnIdentities(); err != nil {
+		return err
+	}
+	identities := c.identify(packages)
+	if err := c.checkOwnModule(identities); err != nil {
 		return err
 	}
 	paths := map[string]string{}
@@ -109,47 +112,77 @@ func (c *change) versionOf(m *listedModule) string {
 	return m.Version
 }
 
-// identify gives each module the identity that it has in the process, if that still fits, or else a new one.
-func (c *change) identify(packages []listedPackage) (map[string]identity, error) {
-	if loaded == nil {
-		versions, _, err := ownRequirements()
-		if err != nil {
-			return nil, err
-		}
-		loaded = map[string]identity{ownModule: {}}
-		for path, version := range versions {
-			loaded[path] = identity{version: version}
-		}
+func loadOwnIdentities() error {
+	if loaded != nil {
+		return nil
 	}
+	versions, _, err := ownRequirements()
+	if err != nil {
+		return err
+	}
+	loaded = map[string][]identity{ownModule: {{}}}
+	for path, version := range versions {
+		loaded[path] = []identity{{version: version}}
+	}
+	return nil
+}
+
+// identify gives each module the first identity in the process that still fits, or else a new one.
+func (c *change) identify(packages []listedPackage) map[string]identity {
 	copies++
-	fresh, identities, moduleOf := library.CopyPrefix(copies), map[string]identity{}, map[string]string{}
+	candidates, moduleOf := map[string][]identity{}, map[string]string{}
 	for _, p := range packages {
-		before, isLoaded := loaded[p.Module.Path]
-		now := identity{c.versionOf(p.Module), before.prefix, map[string]string{}}
-		if isLoaded && before.version != now.version {
-			now.prefix = fresh
+		path, version := p.Module.Path, c.versionOf(p.Module)
+		if moduleOf[p.ImportPath] = path; candidates[path] != nil {
+			continue
 		}
-		identities[p.Module.Path], moduleOf[p.ImportPath] = now, p.Module.Path
+		known := slices.Clone(loaded[path])
+		if known == nil {
+			known = []identity{{version: version}}
+		}
+		known = slices.DeleteFunc(known, func(other identity) bool { return other.version != version })
+		candidates[path] = append(known, identity{version: version, prefix: library.CopyPrefix(copies)})
 	}
+	uses := map[string]map[string]string{}
 	for isSettled := false; !isSettled; {
 		isSettled = true
 		for _, p := range packages {
-			user := identities[p.Module.Path]
+			user := p.Module.Path
+			uses[user] = cloned(uses[user])
 			for _, imported := range p.Imports {
-				used, ok := moduleOf[imported]
-				if !ok || used == p.Module.Path {
-					continue
-				}
-				before, wasUsed := loaded[p.Module.Path].uses[used]
-				user.uses[used] = identities[used].prefix
-				if user.prefix != fresh && before != user.uses[used] && (wasUsed || user.prefix == "") {
-					user.prefix, isSettled = fresh, false
+				if used, ok := moduleOf[imported]; ok && used != user {
+					uses[user][used] = candidates[used][0].prefix
+					for !candidates[user][0].accepts(used, uses[user][used]) {
+						candidates[user], isSettled = candidates[user][1:], false
+					}
 				}
 			}
-			identities[p.Module.Path] = user
 		}
 	}
-	return identities, c.checkOwnModule(identities)
+	identities := map[string]identity{}
+	for path, remaining := range candidates {
+		chosen := remaining[0]
+		chosen.uses = cloned(chosen.uses)
+		maps.Copy(chosen.uses, uses[path])
+		identities[path] = chosen
+	}
+	return identities
+}
+
+// accepts reports whether the module can import another that has some prefix. One that is no copy has its imports as written.
+func (i identity) accepts(module, prefix string) bool {
+	before, wasUsed := i.uses[module]
+	return before == prefix || !wasUsed && i.prefix != ""
+}
+
+func remember(identities map[string]identity) {
+	for path, now := range identities {
+		if at := slices.IndexFunc(loaded[path], func(other identity) bool { return other.prefix == now.prefix }); at >= 0 {
+			loaded[path][at] = now
+		} else {
+			loaded[path] = append(loaded[path], now)
+		}
+	}
 }
 
 // checkOwnModule refuses to load a second engine, whose DataFrames would not be the session's.
@@ -233,7 +266,7 @@ func (c *change) build(identities map[string]identity) error {
 			return err
 		}
 	}
-	maps.Copy(loaded, identities)
+	remember(identities)
 	library.AddPlugin(added)
 	return nil
 }
@@ -251,8 +284,8 @@ func (c *change) loadPlugin(symbols []byte, identities map[string]identity) (fun
 	plugin, err := c.plugins.Load(c.ctx, dir, "-mod=mod")
 	if errors.Is(err, toolchain.ErrLoad) { // Its new paths are taken all the same.
 		for path := range identities {
-			if _, isLoaded := loaded[path]; !isLoaded {
-				loaded[path] = identity{version: "failed"}
+			if loaded[path] == nil {
+				loaded[path] = []identity{{version: "failed"}}
 			}
 		}
 	}
