@@ -44,7 +44,7 @@ func sameWithin(t *testing.T, spark *SparkSession, limit any, query string) (spi
 func wantNothingHeld(t *testing.T, spark *SparkSession) {
 	t.Helper()
 	spark.Catalog().ClearCache()
-	if usage := spark.MemoryUsage(); usage.OffHeapBytes != 0 || usage.DiskBytes != 0 {
+	if usage := spark.MemoryUsage(); usage.OffHeapBytes+usage.HeapBytes+usage.DiskBytes != 0 {
 		t.Errorf("left behind: %+v", usage)
 	}
 }
@@ -97,7 +97,7 @@ func TestTheCacheFollowsTheLimit(t *testing.T) {
 		equal(t, df.Filter("s = 's1'").Count(), 111111)
 		info := spark.Storage()[0]
 		equal(t, []bool{info.Bytes > 1<<20, info.DiskBytes > 0}, []bool{inMemory, onDisk})
-		equal(t, spark.MemoryUsage().OffHeapBytes, info.Bytes)
+		equal(t, spark.MemoryUsage().OffHeapBytes+spark.MemoryUsage().HeapBytes, info.Bytes)
 	}
 	check(df, true, false)
 	spark.Conf().Set(memoryKey, "1m")
@@ -107,6 +107,7 @@ func TestTheCacheFollowsTheLimit(t *testing.T) {
 	check(df.Unpersist().Persist(DiskOnly), false, true)
 	spark.Conf().Set("spark.memory.offHeap.enabled", false)
 	check(df.Unpersist().Cache(), true, false)
+	equal(t, spark.MemoryUsage().OffHeapBytes, 0)
 	wantNothingHeld(t, spark)
 }
 

@@ -155,7 +155,7 @@ func (s *soak) settle() (h holdings) {
 		descriptors, _ := os.ReadDir("/dev/fd")
 		top, _ := filepath.Glob("*")
 		spilled, _ := filepath.Glob("spilled/*")
-		h = holdings{usage.OffHeapBytes, usage.DiskBytes, 0, len(descriptors), runtime.NumGoroutine(), fmt.Sprint(top, spilled)}
+		h = holdings{usage.OffHeapBytes + usage.HeapBytes, usage.DiskBytes, 0, len(descriptors), runtime.NumGoroutine(), fmt.Sprint(top, spilled)}
 		if calm++; h != last {
 			calm = 0
 		}

@@ -18,6 +18,7 @@ SELECT s, few, avg(x) FROM t GROUP BY ROLLUP (s, few);
 SELECT skewed, median(x), collect_list(s), collect_set(few), count(DISTINCT k), sum(DISTINCT x) FROM t GROUP BY skewed;
 SELECT few, count(DISTINCT s), sum(x) FROM t GROUP BY few;
 SELECT median(x), count(DISTINCT s), count(DISTINCT k) FROM t;
+SELECT even, approx_count_distinct(s), sum(DISTINCT x) FILTER (WHERE k > 9), count(DISTINCT k, list) FROM t GROUP BY even;
 -- Partial aggregates decide on a bypass after they have spilled: one for, and one against.
 SELECT sum(x), count(*) FROM (SELECT id % 500000, sum(1e0 / (id + 1)) x FROM range(0, 600000, 1, 1) GROUP BY 1);
 SELECT sum(x), count(*) FROM (SELECT id % 200000, sum(1e0 / (id + 1)) x FROM range(0, 600000, 1, 1) GROUP BY 1);

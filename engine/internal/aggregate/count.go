@@ -14,13 +14,7 @@ import (
 
 func countDefinitions() []define.Definition {
 	return []define.Definition{
-		define.New("count", "col", "returns the number of rows in which no argument is NULL.", &function{
-			least: 1, most: expr.Unbounded,
-			bind: func(string, []expr.Expr) (expr.Signature, error) {
-				return expr.Signature{Result: types.Long, State: state(types.Long, "count")}, nil
-			},
-			start: func(_ *expr.AggregateCall, arena *memory.Arena) Accumulator { return &counter{arena: arena} },
-		}),
+		define.New("count", "col", "returns the number of rows in which no argument is NULL.", counting()),
 		define.New("count_if", "col", "returns the number of rows in which col is true.",
 			macro(1, func(name string, args []expr.Expr) (expr.Expr, error) {
 				_, err := castTo(name, args, types.Boolean)
@@ -28,6 +22,24 @@ func countDefinitions() []define.Definition {
 				return expr.CallNamed("count", &expr.CaseWhen{Branches: []expr.Branch{branch}}), err
 			})),
 	}
+}
+
+func counting() *function {
+	return &function{
+		least: 1, most: expr.Unbounded,
+		bind: func(string, []expr.Expr) (expr.Signature, error) {
+			return expr.Signature{Result: types.Long, State: state(types.Long, "count")}, nil
+		},
+		start: func(_ *expr.AggregateCall, arena *memory.Arena) Accumulator { return &counter{arena: arena} },
+	}
+}
+
+// WithDistinctShown gives approx_count_distinct as the count(DISTINCT) that it is, which the operator can spill.
+func WithDistinctShown(call *expr.AggregateCall) *expr.AggregateCall {
+	if f, ok := call.Function.(*function); !ok || f.name != "approx_count_distinct" {
+		return call
+	}
+	return &expr.AggregateCall{Function: counting(), Args: call.Args[:1], Signature: call.Signature, Distinct: true, Filter: call.Filter}
 }
 
 // counter counts the rows without nulls of each group.

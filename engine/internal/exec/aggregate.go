@@ -46,6 +46,10 @@ type aggregateFunction struct {
 	inputs compiler[*eval.Program]
 }
 
+func (f *aggregateFunction) deduplicates() bool {
+	return f.Call.Distinct && f.Mode == physical.Complete
+}
+
 func (r *run) openAggregate(p *physical.Aggregate, sieves []*sieve) (stream, error) {
 	if exchange, ok := p.Child.(*physical.Exchange); ok && len(p.Functions) == 0 {
 		if _, reused := r.shuffles[exchange]; !reused {
@@ -88,6 +92,7 @@ func (r *run) newAggregation(p *physical.Aggregate) (_ *aggregation, err error) 
 	input, inputs := p.Child.Output(), slices.Clone(p.Keys)
 	for _, planned := range p.Functions {
 		f := aggregateFunction{AggregateFunction: planned, from: len(inputs)}
+		f.Call = aggregate.WithDistinctShown(f.Call)
 		var ok bool
 		if f.implementation, ok = f.Call.Function.(aggregate.Function); !ok {
 			return nil, sqlerr.Internal("%s is not an aggregate.", f.Call.Function.Name())

@@ -59,7 +59,7 @@ func (a *aggregation) aggregate(t *task, in stream, partition int, emit emitter)
 		g.expected, bytes = spool.Rows[0], spool.Bytes
 		read = func(emit emitter) error { defer spool.Close(); return t.emitLane(spool, 0, emit) }
 	}
-	g.plan(bytes)
+	g.plan(g.need(bytes))
 	if err := read(func(b *column.Batch) error { return inFittingParts(b, g.scratch, g.program.Run, g.take) }); err != nil {
 		return err
 	}
@@ -80,20 +80,28 @@ func (a *aggregation) newBoundedGrouping(space *workspace, partition, depth int,
 
 func (a *aggregation) canBeDealt() bool { return len(a.Keys) > 0 && !a.Sorted }
 
-// collectors counts the functions whose groups grow with their rows, if dealing those could help.
-func (a *aggregation) collectors() (count int) {
-	for _, f := range a.Functions {
-		if a.canBeDealt() && (len(f.State) == 0 || f.Call.Distinct && f.Mode == physical.Complete) {
+// collectors counts the functions whose groups grow with their rows, if spilling those could help.
+func (a *aggregation) collectors() (count int64) {
+	for _, f := range a.functions {
+		if _, isTag := f.implementation.(firstTag); a.canBeDealt() && len(f.State) == 0 && !isTag || !a.Sorted && f.deduplicates() {
 			count++
 		}
 	}
 	return count
 }
 
-// plan deals all rows from the start, if they take that many bytes and groups that keep them would not fit.
-func (g *boundedGrouping) plan(bytes int64) {
-	need := min(int64(g.collectors()), 1)*3*bytes + int64(g.collectors())*collectedBytes*int64(g.expected)
-	if !g.space.fits(need) && g.depth < maxDepth {
+// need is about the memory of groups that keep their rows, if those take that many bytes.
+func (g *boundedGrouping) need(bytes int64) int64 {
+	return min(g.collectors(), 1)*3*bytes + g.collectors()*collectedBytes*int64(g.expected)
+}
+
+// plan deals all rows from the start, if their groups would not fit.
+func (g *boundedGrouping) plan(need int64) {
+	switch {
+	case g.space.fits(need), g.depth > 1, g.depth > 0 && len(g.Keys) == 0:
+	case len(g.Keys) == 0:
+		g.startOverflow(1)
+	default:
 		g.startOverflow(bucketsFor(need, g.space.budget()))
 	}
 }
@@ -186,7 +194,7 @@ func (g *boundedGrouping) sortOut(b *column.Batch, inputs []*column.Vector) erro
 // closeIfFull starts the overflow if the table could not double again.
 func (g *boundedGrouping) closeIfFull() {
 	table, hashed := g.index.(*keys.Table)
-	if !hashed || g.depth == maxDepth || g.seen == g.expected || g.collectors() > 0 {
+	if !hashed || g.depth >= maxDepth || g.seen == g.expected || g.collectors() > 0 {
 		return
 	}
 	need := tableGrowth*g.arena.Size() + int64(table.Len())*g.heapBytes
@@ -203,8 +211,13 @@ func (g *boundedGrouping) closeIfFull() {
 
 // finish emits the groups in memory, and then those of the overflow, which all came later.
 func (g *boundedGrouping) finish() error {
-	if err := g.flush(); err != nil || g.overflow == nil {
-		return err
+	if g.overflow == nil {
+		return g.flush()
+	}
+	if g.finder != nil {
+		if err := g.flush(); err != nil {
+			return err
+		}
 	}
 	writer := g.space.newWriter()
 	defer writer.Close()
@@ -257,13 +270,20 @@ func (g *boundedGrouping) groupBucket(bucket int, emit emitter) error {
 		return err
 	}
 	inner.expected = g.overflow.Rows[bucket]
-	inner.plan(int64(float64(g.overflow.Bytes) * float64(inner.expected) / float64(sum(g.overflow.Rows))))
-	err = space.emitLane(g.overflow, bucket, func(b *column.Batch) error {
-		inner.scratch.Reset()
-		b = b.Compact(inner.scratch)
-		return inner.sortOut(&column.Batch{Columns: b.Columns[:a.rawWidth], Rows: b.Rows}, b.Columns[a.rawWidth:])
-	})
-	if err != nil {
+	read := func(into *boundedGrouping) error {
+		return space.emitLane(g.overflow, bucket, func(b *column.Batch) error {
+			into.scratch.Reset()
+			b = b.Compact(into.scratch)
+			return into.sortOut(&column.Batch{Columns: b.Columns[:a.rawWidth], Rows: b.Rows}, b.Columns[a.rawWidth:])
+		})
+	}
+	need := inner.need(int64(float64(g.overflow.Bytes) * float64(inner.expected) / float64(sum(g.overflow.Rows))))
+	if space.fits(need) || !slices.ContainsFunc(a.functions, func(f aggregateFunction) bool { return f.deduplicates() }) {
+		inner.plan(need)
+	} else if err := inner.findFirstRows(need, read); err != nil {
+		return err
+	}
+	if err := read(inner); err != nil {
 		return err
 	}
 	return inner.finish()

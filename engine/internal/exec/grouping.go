@@ -7,7 +7,6 @@ import (
 	"gospark/engine/internal/keys"
 	"gospark/engine/internal/memory"
 	"gospark/plans/expr"
-	"gospark/plans/physical"
 	"gospark/plans/types"
 )
 
@@ -31,7 +30,9 @@ type functionState struct {
 	program     *eval.Program
 	accumulator aggregate.Accumulator
 	// seen holds each group with each of its arguments, for a DISTINCT function.
-	seen *keys.Table
+	seen deduplicator
+	// foreseen, if not nil, takes the place of a table that would not fit.
+	foreseen deduplicator
 }
 
 func (a *aggregation) newGrouping(t *task, arena *memory.Arena, partition int, emit emitter) (_ *grouping, err error) {
@@ -76,7 +77,7 @@ func (g *grouping) start() {
 			caller.RunIn(g.task.Context, func(objects int) { g.task.run.report.built(g.Aggregate, objects) })
 		}
 		state.accumulator.Grow(g.index.Len())
-		if state.Call.Distinct && state.Mode == physical.Complete {
+		if state.seen = state.foreseen; state.seen == nil && state.deduplicates() {
 			state.seen = keys.NewTable(g.arena, append(expr.TypesOf(state.Call.Args), types.Integer), 0)
 		}
 	}

@@ -38,8 +38,8 @@ type Pool struct {
 	*shared
 	ctx context.Context
 	// parent is nil unless the pool is an Account.
-	parent                                    *Pool
-	used, peak, onDisk, spilled, confinedSize atomic.Int64
+	parent                                              *Pool
+	used, onGoHeap, peak, onDisk, spilled, confinedSize atomic.Int64
 }
 
 // shared is what a pool and all of its accounts have in common.
@@ -106,8 +106,12 @@ func (p *Pool) SetOnHeap(onHeap bool) {
 // Usage returns the bytes of memory that were taken through p, and the limit.
 func (p *Pool) Usage() (used, limit int64) { return p.used.Load(), p.limit.Load() }
 
-// Peak returns the most bytes of memory that were ever taken through p at once.
-func (p *Pool) Peak() int64 { return p.peak.Load() }
+// OffHeap returns the bytes of Usage that are not on the Go heap, and the most that there ever were.
+func (p *Pool) OffHeap() (now, peak int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.used.Load() - p.onGoHeap.Load(), p.peak.Load()
+}
 
 // Room returns the limit less what is pinned: the most that running tasks can get between them.
 func (p *Pool) Room() int64 { return max(0, p.limit.Load()-p.pinned.Load()) }
@@ -135,9 +139,9 @@ func (p *Pool) Charge(bytes int64) (bool, error) {
 	if bytes > p.Room() {
 		return false, nil
 	}
-	fits, err := p.reserve(bytes, 0)
+	fits, err := p.makeRoom(bytes, 0)
 	if fits {
-		p.heapBytes += bytes
+		p.count(bytes, true)
 		p.keepIdle(p.idle)
 	}
 	return fits, err
@@ -147,27 +151,24 @@ func (p *Pool) Charge(bytes int64) (bool, error) {
 func (p *Pool) Discharge(bytes int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.heapBytes -= bytes
-	p.count(-bytes)
+	p.count(-bytes, true)
 }
 
-func (p *Pool) count(bytes int64) {
-	p.total += bytes
+func (p *Pool) count(bytes int64, onHeap bool) {
+	var heapBytes int64
+	if onHeap {
+		heapBytes = bytes
+	}
+	p.total, p.heapBytes = p.total+bytes, p.heapBytes+heapBytes
 	for account := p; account != nil; account = account.parent {
-		account.peak.Store(max(account.peak.Load(), account.used.Add(bytes)))
+		account.peak.Store(max(account.peak.Load(), account.used.Add(bytes)-account.onGoHeap.Add(heapBytes)))
 	}
 }
 
-// reserve counts bytes as used if, after evictions, they pass the limit by at most leeway.
-func (p *Pool) reserve(bytes, leeway int64) (bool, error) {
-	if err := p.evictTo(p.limit.Load() - bytes); err != nil {
-		return false, err
-	}
-	if p.total+bytes-leeway > p.limit.Load() {
-		return false, nil
-	}
-	p.count(bytes)
-	return true, nil
+// makeRoom reports whether, after evictions, that many more bytes pass the limit by at most leeway.
+func (p *Pool) makeRoom(bytes, leeway int64) (bool, error) {
+	err := p.evictTo(p.limit.Load() - bytes)
+	return err == nil && p.total+bytes-leeway <= p.limit.Load(), err
 }
 
 // blockSize rounds up to one of four sizes in each power of two.
@@ -207,7 +208,7 @@ func (p *Pool) inMemory(capacity int) ([]byte, error) {
 	if block, err = mapBlock(capacity); err != nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.count(-int64(capacity))
+		p.count(-int64(capacity), false)
 		return nil, sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY", "The system refused %d bytes of memory: %w.", capacity, err)
 	}
 	return block, nil
@@ -220,15 +221,15 @@ func (p *Pool) take(capacity int, leeway int64) (block []byte, fits bool, err er
 	if capacity >= hugePage {
 		p.limit.Store(min(p.configured, max(host.RoomBesideHeap()+p.heapBytes, overdraft)))
 	}
-	if fits, err = p.reserve(int64(capacity), leeway); !fits {
+	if fits, err = p.makeRoom(int64(capacity), leeway); !fits {
 		return nil, false, err
 	}
+	p.count(int64(capacity), p.onHeap)
 	block = p.idleFor(capacity).take(capacity)
 	p.idle -= int64(len(block))
 	if p.keepIdle(p.idle); p.onHeap {
 		block = make([]byte, capacity)
 		p.heapBlocks[&block[0]] = struct{}{}
-		p.heapBytes += int64(capacity)
 	}
 	return block, true, nil
 }
@@ -252,10 +253,9 @@ func (p *Pool) Free(block []byte) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.count(-int64(capacity))
-	if _, onHeap := p.heapBlocks[&block[0]]; onHeap {
+	_, onHeap := p.heapBlocks[&block[0]]
+	if p.count(-int64(capacity), onHeap); onHeap {
 		delete(p.heapBlocks, &block[0])
-		p.heapBytes -= int64(capacity)
 		return
 	}
 	p.idle += int64(capacity)

@@ -44,8 +44,8 @@ type ExecutorInfo struct {
 	CachedBytes   int64
 	ShuffleBlocks int
 	ShuffleBytes  int64
-	// OffHeapBytes is what its blocks and running tasks now hold of spark.memory.offHeap.size, and DiskBytes of spark.local.dir.
-	OffHeapBytes, PeakOffHeapBytes, DiskBytes int64
+	// These are what its blocks and running tasks hold of MemoryUsage.
+	OffHeapBytes, PeakOffHeapBytes, HeapBytes, DiskBytes int64
 }
 
 // newExecutor makes the executor for a place in the pool.
@@ -112,8 +112,8 @@ func (e *Executor) dropBlocks() {
 
 func (e *Executor) info() ExecutorInfo {
 	info := ExecutorInfo{ID: e.id, Host: e.host, Rack: e.rack, Cores: e.cores, CompletedTasks: e.completed}
-	info.OffHeapBytes, _ = e.memory.Usage()
-	info.PeakOffHeapBytes, info.DiskBytes = e.memory.Peak(), e.memory.DiskUsage()
+	usage := usageOf(e.memory)
+	info.OffHeapBytes, info.PeakOffHeapBytes, info.HeapBytes, info.DiskBytes = usage.OffHeapBytes, usage.PeakOffHeapBytes, usage.HeapBytes, usage.DiskBytes
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for b := range e.blocks {

@@ -155,12 +155,18 @@ func (p *Pool) Affordable() (tasks int, share int64) {
 func (p *Pool) Memory() *memory.Pool { return p.memory }
 
 // MemoryUsage describes a pool's memory and temporary files.
-type MemoryUsage struct{ OffHeapBytes, PeakOffHeapBytes, Limit, DiskBytes int64 }
+type MemoryUsage struct {
+	// HeapBytes are on the Go heap, as an RDD's objects are, and count against Limit with OffHeapBytes.
+	OffHeapBytes, PeakOffHeapBytes, HeapBytes, Limit, DiskBytes int64
+}
 
 // MemoryUsage counts what the executors and the driver hold.
-func (p *Pool) MemoryUsage() MemoryUsage {
-	used, limit := p.memory.Usage()
-	return MemoryUsage{OffHeapBytes: used, PeakOffHeapBytes: p.memory.Peak(), Limit: limit, DiskBytes: p.memory.DiskUsage()}
+func (p *Pool) MemoryUsage() MemoryUsage { return usageOf(p.memory) }
+
+func usageOf(account *memory.Pool) MemoryUsage {
+	used, limit := account.Usage()
+	offHeap, peak := account.OffHeap()
+	return MemoryUsage{OffHeapBytes: offHeap, PeakOffHeapBytes: peak, HeapBytes: max(0, used-offHeap), Limit: limit, DiskBytes: account.DiskUsage()}
 }
 
 // Configure applies what config says of memory and disk. Rows that are past a lowered limit go to disk.
