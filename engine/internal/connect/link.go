@@ -103,7 +103,8 @@ func (l *link) upload(ctx context.Context, folder string, content []byte) (strin
 	}
 	begin := &pb.AddArtifactsRequestBeginChunkedArtifact{Name: name, TotalBytes: int64(len(content))}
 	requests := []any{&pb.AddArtifactsRequest{BeginChunk: begin}}
-	for data := range slices.Chunk(content, artifactChunk) {
+	// Spark takes no stream of only one chunk.
+	for data := range slices.Chunk(content, min(artifactChunk, (len(content)+1)/2)) {
 		chunk := &pb.AddArtifactsRequestArtifactChunk{Data: data, CRC: int64(crc32.ChecksumIEEE(data))}
 		if begin.NumChunks++; begin.InitialChunk == nil {
 			begin.InitialChunk = chunk
