@@ -14,7 +14,7 @@ require (
 	github.com/klauspost/compress v1.21.0
 	github.com/parquet-go/bitpack v1.0.3
 	github.com/parquet-go/parquet-go v0.32.1
-	github.com/pierrec/lz4/v4 v4.1.33
+	github.com/pierrec/lz4/v4 v4.1.35
 	github.com/traefik/yaegi v0.16.3
 	github.com/zeebo/xxh3 v1.0.2
 	golang.org/x/sys v0.51.0
