@@ -1,5 +1,6 @@
 """The tour and the lessons under nbclient, and in the terminal."""
 
+import os
 import re
 
 import nbformat
@@ -26,7 +27,7 @@ def printed(cell):
 
 class Notebooks(support.TestCase):
     def check(self, number):
-        """Runs a notebook as it is, and before it cleans up gives each exercise its wrong answers and then its solution."""
+        """Runs a notebook as it is, and then gives each exercise its wrong answers and then its solution."""
         (path,) = NOTEBOOKS.glob(f"{number}-*.ipynb")
         notebook = nbformat.read(path, as_version=4)
         nbformat.validate(notebook)
@@ -43,16 +44,16 @@ class Notebooks(support.TestCase):
                 # A wrong answer is a change to the solution.
                 added += [nbformat.v4.new_code_cell(solution), nbformat.v4.new_code_cell(source if complaint else ""), check]
                 expected.append((check, f"is not right yet: .*{re.escape(complaint)}" if complaint else f"Exercise {name} is right.\n\\w"))
-        end = next((i for i, cell in enumerate(notebook.cells) if tagged(cell, "cleanup")), len(notebook.cells))
-        notebook.cells[end:end] = added
+        notebook.cells += added
         folder = self.folder()
-        NotebookClient(notebook, timeout=support.PATIENCE, resources={"metadata": {"path": folder}}).execute()
+        client = NotebookClient(notebook, timeout=support.PATIENCE, resources={"metadata": {"path": folder}})
+        client.execute(env={**os.environ, "TMPDIR": str(folder)})
         for cell, pattern in expected:
             self.assertRegex(printed(cell), pattern)
         for cell in notebook.cells:
             if tagged(cell, "raises-exception"):
                 self.assertIn("error", [output.output_type for output in cell.outputs], cell.source)
-        self.assertEqual(list(folder.iterdir()), [], "the notebook left files beside itself")
+        self.assertEqual(list(folder.iterdir()), [], "the notebook left files behind")
 
 
 for notebook in NOTEBOOKS.glob("[0-9]-*.ipynb"):
@@ -80,6 +81,4 @@ class Learn(support.TestCase):
         terminal.send('longest = rides.GroupBy("city").Agg(Max("km"))\r')
         terminal.see(r"not right yet: its columns(.|\n)*var longest(.|\n)*\.\.\.:$")
         terminal.send('longest = longest.ToDF("city", "km")\r')
-        terminal.see(r"is right(.|\n)*: os.RemoveAll\(dir\)$")
-        terminal.send("\r")
-        terminal.see_prompt(after=r"end of the lesson(.|\n)*")
+        terminal.see_prompt(after=r"is right(.|\n)*end of the lesson(.|\n)*")

@@ -14,6 +14,7 @@ import (
 	"gospark/plans/expr"
 	"gospark/plans/logical"
 	"gospark/plans/parser"
+	"gospark/plans/sqlerr"
 )
 
 // SparkSession is where DataFrames come from. In a cell it is spark; a compiled program gets one from Builder.
@@ -124,6 +125,16 @@ func (s *SparkSession) SQL(text string, args ...any) DataFrame {
 // Table gives the DataFrame of a temporary view, or of a cluster's table.
 func (s *SparkSession) Table(name string) DataFrame {
 	return s.newDataFrame(&logical.Table{Name: must(parser.TableName(name))})
+}
+
+// TempDir makes a new folder for files to play with. The kernel and the gospark command delete it when they
+// end; a program of your own must do that itself.
+func TempDir() string {
+	dir, err := host.TempDir()
+	if err != nil {
+		panic(sqlerr.New("FAILED_WRITE", "A temporary folder cannot be made: %w.", err))
+	}
+	return dir
 }
 
 // SQLStatement is one statement of a script: its Text, and the Offset in bytes at which that starts.

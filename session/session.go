@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"gospark/engine"
+	"gospark/engine/host"
 	"gospark/interp"
 )
 
@@ -86,6 +87,7 @@ func (s *Session) newInterpreter() {
 func (s *Session) Close() {
 	s.spark.Stop()
 	interp.Release()
+	host.RemoveTempDirs()
 	s.out.mu.Lock()
 	defer s.out.mu.Unlock()
 	s.out.drain()

@@ -58,6 +58,7 @@ func End() {
 	if spark := engine.GetActiveSession(); spark != nil {
 		spark.Stop()
 	}
+	host.RemoveTempDirs()
 	switch problem.(type) {
 	case nil:
 	case *engine.Error, failure:
