@@ -49,7 +49,7 @@ func Build(ctx context.Context, source, goos, goarch string) (string, error) {
 		return "", err
 	}
 	env := []string{"CGO_ENABLED=0", "GOOS=" + goos, "GOARCH=" + goarch, "GOAMD64=v1", "GOARM64=v8.0"}
-	if _, err := g.Run(ctx, dir, env, "build", "-mod=mod", "-trimpath", "-ldflags=-s -w", "-o", path+".part"); err != nil {
+	if _, err := g.Run(ctx, dir, env, "build", "-mod=mod", "-trimpath", "-tags=gospark_worker", "-ldflags=-s -w", "-o", path+".part"); err != nil {
 		return "", fmt.Errorf("compiling it failed: %w", err)
 	}
 	return path, os.Rename(path+".part", path)

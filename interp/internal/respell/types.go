@@ -25,7 +25,8 @@ func joined[T any](items iter.Seq[T], separator string, spell func(T) string) st
 func (s *Speller) Type(t types.Type) string {
 	switch t := t.(type) {
 	case *types.Alias:
-		if !IsOfCell(t.Obj()) && s.isVisible(t.Obj()) {
+		// Within the engine, one of the API's aliases would make the file import all of it.
+		if pkg := t.Obj().Pkg(); !IsOfCell(t.Obj()) && s.isVisible(t.Obj()) && (!s.IsInEngine || pkg == nil || pkg.Path() != library.EnginePath) {
 			return s.Qualified(t.Obj()) + s.Arguments(slices.Collect(t.TypeArgs().Types()))
 		}
 		return s.Type(t.Rhs())

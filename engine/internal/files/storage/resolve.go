@@ -9,6 +9,15 @@ import (
 	"gospark/plans/sqlerr"
 )
 
+// S3Settings override what the SDK finds in the environment and in ~/.aws.
+type S3Settings struct {
+	Endpoint, Region                   string
+	AccessKey, SecretKey, SessionToken string
+	Anonymous                          bool
+	// VirtualHosts puts the bucket in the host's name even on a server of one's own.
+	VirtualHosts bool
+}
+
 // Resolver finds the systems that hold the paths of one read or write.
 type Resolver struct {
 	S3      S3Settings

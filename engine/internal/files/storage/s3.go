@@ -1,3 +1,5 @@
+//go:build !gospark_worker
+
 package storage
 
 import (
@@ -21,15 +23,6 @@ import (
 
 	"gospark/plans/sqlerr"
 )
-
-// S3Settings override what the SDK finds in the environment and in ~/.aws.
-type S3Settings struct {
-	Endpoint, Region                   string
-	AccessKey, SecretKey, SessionToken string
-	Anonymous                          bool
-	// VirtualHosts puts the bucket in the host's name even on a server of one's own.
-	VirtualHosts bool
-}
 
 // bucket is the System of one S3 bucket, for one read or write. Its paths start with root.
 type bucket struct {

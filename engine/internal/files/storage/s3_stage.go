@@ -1,3 +1,5 @@
+//go:build !gospark_worker
+
 package storage
 
 import (
