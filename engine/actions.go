@@ -8,7 +8,6 @@ import (
 	"gospark/engine/host"
 	"gospark/engine/internal/backend"
 	"gospark/engine/internal/column"
-	"gospark/engine/internal/connect"
 	"gospark/engine/internal/encoder"
 	"gospark/plans/sqlerr"
 	"gospark/plans/types"
@@ -100,7 +99,9 @@ func (df DataFrame) firstInto(target any) {
 // last keeps the last n rows. Our own engine runs a job to count the rest.
 func (df DataFrame) last(n int) DataFrame {
 	if df.SparkSession().isRemote() {
-		return df.derive(connect.Tail(df.plan(), asValue(n)))
+		const place = "\x00place"
+		placed := df.Select(Col("*"), call("monotonically_increasing_id").Alias(place))
+		return placed.OrderBy(quotedCol(place).Desc()).Limit(n).OrderBy(quotedCol(place)).Drop(place)
 	}
 	return df.Offset(max(0, int(df.Count())-n)).Limit(n)
 }

@@ -121,7 +121,7 @@ func (s *SparkSession) createFromArrow(records any, names []string, given *Struc
 func (df DataFrame) LocalCheckpoint(eagerAndLevel ...any) DataFrame {
 	checkCount("LocalCheckpoint", len(eagerAndLevel), 2)
 	if cluster := df.checked().session.cluster(); cluster != nil {
-		return df.derive(must(cluster.Checkpoint(df.context(), df.plan(), true)))
+		return df.derive(must(cluster.Checkpoint(df.context(), df.plan())))
 	}
 	schema := df.checked().schema
 	builder := column.NewBuilder(schema)

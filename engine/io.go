@@ -163,6 +163,8 @@ func startsKeywords(keywordNames string, second any) bool {
 		return true
 	case first == "format":
 		return slices.Contains([]string{"parquet", "csv", "json", "text", "arrow", "orc"}, strings.ToLower(text))
+	case first == "rowTag":
+		return !strings.ContainsAny(text, "/.")
 	case first == "schema":
 		_, err := parser.Schema(text)
 		return err == nil

@@ -169,11 +169,8 @@ func (t *translator) overGroups(p *logical.Apply, first *typedInput, result *typ
 	}
 	columns := byPosition(width)
 	keys := columns[:p.Keys:p.Keys]
-	order := mapSlice(append(keys, columns[width-1]), func(key *pb.Expression) *pb.ExpressionSortOrder {
-		return &pb.ExpressionSortOrder{Child: key, Direction: pb.SortDirectionAscending, NullOrdering: pb.SortNullsFirst}
-	})
 	rows = &pb.Relation{RepartitionByExpression: &pb.RepartitionByExpression{Input: rows, PartitionExprs: withSome(keys)}}
-	rows = &pb.Relation{Sort: &pb.Sort{Input: rows, Order: order, IsGlobal: new(false)}}
+	rows = sorted(rows, false, append(keys, columns[width-1])...)
 	return mapInArrow(rows, columns[:width-1], t.inWorker(p.Func.(*typed.Func), overPartition, job, workerColumns(result)))
 }
 

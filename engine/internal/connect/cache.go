@@ -85,10 +85,10 @@ func (s *Session) StorageLevel(ctx context.Context, frame *logical.Frame) (strin
 	})
 }
 
-// Checkpoint runs a frame, and gives the plan of its rows as the cluster keeps them: on its executors if local, and else in its checkpoint folder.
-func (s *Session) Checkpoint(ctx context.Context, frame *logical.Frame, local bool) (logical.Plan, error) {
+// Checkpoint runs a frame, and gives the plan of its rows as the executors keep them.
+func (s *Session) Checkpoint(ctx context.Context, frame *logical.Frame) (logical.Plan, error) {
 	result, err := s.runOn(ctx, frame, func(relation *pb.Relation) *pb.Command {
-		return &pb.Command{CheckpointCommand: &pb.CheckpointCommand{Relation: relation, Local: local, Eager: true}}
+		return &pb.Command{CheckpointCommand: &pb.CheckpointCommand{Relation: relation, Local: true, Eager: true}}
 	})
 	if err != nil {
 		return nil, err

@@ -1,10 +1,13 @@
 package connect
 
 import (
+	"math"
+
 	"gospark/engine/internal/connect/pb"
 	"gospark/plans/expr"
 	"gospark/plans/logical"
 	"gospark/plans/parser"
+	"gospark/plans/sqlerr"
 	"gospark/plans/types"
 )
 
@@ -74,12 +77,27 @@ func convertMaps(e *pb.Expression, t types.DataType, toEntries bool, depth int) 
 	return call("when", call("isnotnull", e), call("named_struct", fields...))
 }
 
-// tail is the last rows of a frame, which Spark reads from the last partitions.
-type tail struct {
-	given
-	rows  expr.Expr
-	child *logical.Frame
+// limit translates Limit and Offset. Those that inOrder cannot serve sort the rows by their places first.
+func (t *translator) limit(p *logical.UnresolvedLimit) *pb.Relation {
+	const place = "\x00place"
+	input := t.relation(p.Child)
+	if endsInLimit(p) {
+		return &pb.Relation{Limit: &pb.Limit{Input: input, Limit: t.rowCount(p.Count)}}
+	}
+	input = sorted(project(input, allColumns(), alias(call("monotonically_increasing_id"), place)), true, named(place))
+	kept := &pb.Relation{}
+	if p.Offset != nil {
+		kept.Offset = &pb.Offset{Input: input, Offset: t.rowCount(p.Offset)}
+	} else {
+		kept.Limit = &pb.Limit{Input: input, Limit: t.rowCount(p.Count)}
+	}
+	return &pb.Relation{Drop: &pb.Drop{Input: kept, ColumnNames: []string{place}}}
 }
 
-// Tail gives the plan of a frame's last rows.
-func Tail(frame *logical.Frame, rows expr.Expr) logical.Plan { return &tail{rows: rows, child: frame} }
+func (t *translator) rowCount(e expr.Expr) int32 {
+	count := e.(*expr.Literal).Value.(int64)
+	if count != int64(int32(count)) {
+		t.fail(sqlerr.New("INVALID_LIMIT_LIKE_EXPRESSION.DATA_TYPE", "Spark's limits and offsets are from 0 to %d, not %d.", math.MaxInt32, count))
+	}
+	return int32(count)
+}

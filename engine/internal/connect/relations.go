@@ -1,7 +1,6 @@
 package connect
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -22,6 +21,12 @@ func filter(input *pb.Relation, condition *pb.Expression) *pb.Relation {
 
 func toDF(input *pb.Relation, names []string) *pb.Relation {
 	return &pb.Relation{ToDf: &pb.ToDF{Input: input, ColumnNames: names}}
+}
+
+func sorted(input *pb.Relation, global bool, keys ...*pb.Expression) *pb.Relation {
+	return &pb.Relation{Sort: &pb.Sort{Input: input, IsGlobal: &global, Order: mapSlice(keys, func(key *pb.Expression) *pb.ExpressionSortOrder {
+		return &pb.ExpressionSortOrder{Child: key, Direction: pb.SortDirectionAscending, NullOrdering: pb.SortNullsFirst}
+	})}}
 }
 
 func union(left, right *pb.Relation) *pb.Relation {
@@ -115,12 +120,7 @@ func (t *translator) rowStep(plan logical.Plan) *pb.Relation {
 		t.checkColumns(p.Child, p.Names)
 		return &pb.Relation{Deduplicate: &pb.Deduplicate{Input: t.relation(p.Child), ColumnNames: p.Names, AllColumnsAsKeys: new(len(p.Names) == 0)}}
 	case *logical.UnresolvedLimit:
-		if p.Offset != nil {
-			return &pb.Relation{Offset: &pb.Offset{Input: t.relation(p.Child), Offset: t.rowCount(p.Offset)}}
-		}
-		return &pb.Relation{Limit: &pb.Limit{Input: t.relation(p.Child), Limit: t.rowCount(p.Count)}}
-	case *tail:
-		return &pb.Relation{Tail: &pb.Tail{Input: t.relation(p.child), Limit: t.rowCount(p.rows)}}
+		return t.limit(p)
 	case *logical.Sort:
 		return &pb.Relation{Sort: &pb.Sort{Input: t.relation(p.Child), Order: mapSlice(p.Order, t.sortOrder), IsGlobal: &p.Global}}
 	case *logical.Sample:
@@ -146,14 +146,6 @@ func (t *translator) checkColumns(input logical.Plan, names []string) {
 			t.fail(sqlerr.New("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES", "Cannot resolve the column name %q among (%s).", name, strings.Join(columns, ", ")))
 		}
 	}
-}
-
-func (t *translator) rowCount(e expr.Expr) int32 {
-	count := e.(*expr.Literal).Value.(int64)
-	if count != int64(int32(count)) {
-		t.fail(sqlerr.New("INVALID_LIMIT_LIKE_EXPRESSION.DATA_TYPE", "Spark's limits and offsets are from 0 to %d, not %d.", math.MaxInt32, count))
-	}
-	return int32(count)
 }
 
 func (t *translator) repartition(p *logical.Repartition) *pb.Relation {

@@ -6,36 +6,14 @@
 package pb
 
 type Catalog struct {
-	GetTable          *GetTable          `pb:"8"`
-	DatabaseExists    *DatabaseExists    `pb:"10"`
 	TableExists       *TableExists       `pb:"11"`
-	FunctionExists    *FunctionExists    `pb:"12"`
-	RecoverPartitions *RecoverPartitions `pb:"17"`
 	RefreshByPath     *RefreshByPath     `pb:"23"`
 	SetCurrentCatalog *SetCurrentCatalog `pb:"25"`
-}
-
-type GetTable struct {
-	TableName string  `pb:"1"`
-	DbName    *string `pb:"2"`
-}
-
-type DatabaseExists struct {
-	DbName string `pb:"1"`
 }
 
 type TableExists struct {
 	TableName string  `pb:"1"`
 	DbName    *string `pb:"2"`
-}
-
-type FunctionExists struct {
-	FunctionName string  `pb:"1"`
-	DbName       *string `pb:"2"`
-}
-
-type RecoverPartitions struct {
-	TableName string `pb:"1"`
 }
 
 type RefreshByPath struct {

@@ -26,7 +26,6 @@ type Relation struct {
 	ToDf                       *ToDF                       `pb:"18"`
 	WithColumnsRenamed         *WithColumnsRenamed         `pb:"19"`
 	Drop                       *Drop                       `pb:"21"`
-	Tail                       *Tail                       `pb:"22"`
 	WithColumns                *WithColumns                `pb:"23"`
 	Hint                       *Hint                       `pb:"24"`
 	Unpivot                    *Unpivot                    `pb:"25"`
@@ -137,11 +136,6 @@ type Limit struct {
 type Offset struct {
 	Input  *Relation `pb:"1"`
 	Offset int32     `pb:"2"`
-}
-
-type Tail struct {
-	Input *Relation `pb:"1"`
-	Limit int32     `pb:"2"`
 }
 
 type Aggregate struct {

@@ -17,7 +17,7 @@ var onlyFields = map[string]string{
 		"get_storage_level",
 	"AnalyzePlanResponse": "server_side_session_id schema explain is_local input_files spark_version same_semantics semantic_hash " +
 		"get_storage_level",
-	"Catalog":                         "database_exists table_exists function_exists get_table recover_partitions refresh_by_path set_current_catalog",
+	"Catalog":                         "table_exists refresh_by_path set_current_catalog",
 	"Command":                         "register_function write_operation create_dataframe_view write_operation_v2 sql_command checkpoint_command",
 	"CommonInlineUserDefinedFunction": "function_name deterministic arguments python_udf",
 	"ConfigRequest.Operation":         "set get_option get_all unset",
@@ -31,7 +31,7 @@ var onlyFields = map[string]string{
 	"FetchErrorDetailsResponse.Error":          "error_type_hierarchy message cause_idx spark_throwable",
 	"FetchErrorDetailsResponse.SparkThrowable": "error_class",
 	"Plan": "root command",
-	"Relation": "common read project filter join set_op sort limit aggregate sql local_relation sample offset tail deduplicate range " +
+	"Relation": "common read project filter join set_op sort limit aggregate sql local_relation sample offset deduplicate range " +
 		"subquery_alias repartition to_df with_columns_renamed drop with_columns hint unpivot to_schema " +
 		"repartition_by_expression map_partitions cached_remote_relation with_relations lateral_join " +
 		"chunked_cached_local_relation catalog",
