@@ -123,21 +123,38 @@ func (f *Func) guard(run func() error) error {
 
 // Map sets results[r][i] to the func's results for parameters[p][i], for each i below rows.
 func (f *Func) Map(ctx context.Context, rows int, parameters, results []reflect.Value) error {
+	return f.batch(ctx, func(best host.Native) { mapWith(ctx, best, rows, parameters, results) })
+}
+
+// MapEach is Map that calls done after each row, before the func is called again from any task.
+func (f *Func) MapEach(ctx context.Context, rows int, parameters, results []reflect.Value, done func(row int)) error {
+	all := slices.Concat(parameters, results)
+	one := make([]reflect.Value, len(all))
 	return f.batch(ctx, func(best host.Native) {
-		if best.Map != nil {
-			best.Map(ctx, parameters, results)
-			return
-		}
-		fn, args := reflect.ValueOf(best.Func), make([]reflect.Value, len(parameters))
 		for row := range rows {
-			for i, values := range parameters {
-				args[i] = values.Index(row)
+			for i, values := range all {
+				one[i] = values.Slice(row, row+1)
 			}
-			for i, returned := range fn.Call(args) {
-				results[i].Index(row).Set(returned)
-			}
+			mapWith(ctx, best, 1, one[:len(parameters)], one[len(parameters):])
+			done(row)
 		}
 	})
+}
+
+func mapWith(ctx context.Context, best host.Native, rows int, parameters, results []reflect.Value) {
+	if best.Map != nil {
+		best.Map(ctx, parameters, results)
+		return
+	}
+	fn, args := reflect.ValueOf(best.Func), make([]reflect.Value, len(parameters))
+	for row := range rows {
+		for i, values := range parameters {
+			args[i] = values.Index(row)
+		}
+		for i, returned := range fn.Call(args) {
+			results[i].Index(row).Set(returned)
+		}
+	}
 }
 
 // Fold sets totals[groups[i]] = f(totals[groups[i]], values[i]) for each i in order. Nil groups are all zero.

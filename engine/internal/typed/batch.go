@@ -42,9 +42,9 @@ func NewBatchUDF(name string, fn any, result types.DataType) (*UDF, error) {
 	return f, err
 }
 
-func isBatch(t reflect.Type) bool {
-	return t.Kind() == reflect.Slice || t.Implements(reflect.TypeFor[arrow.Array]())
-}
+func isBatch(t reflect.Type) bool { return t.Kind() == reflect.Slice || isArrowArray(t) }
+
+func isArrowArray(t reflect.Type) bool { return t.Implements(reflect.TypeFor[arrow.Array]()) }
 
 // typeOfArray gives the column type of a Go type of Arrow arrays, or nil if there is more than one.
 func typeOfArray(t reflect.Type) types.DataType {

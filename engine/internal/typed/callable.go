@@ -1,6 +1,6 @@
 // Package typed runs a user's funcs over a DataFrame's rows: those of a Dataset's typed methods, and
 // UDFs of every kind. When an action starts it prepares each one, and puts expressions in place of
-// those that can be lifted. It may import closure, encoder, interchange, functions, aggregate, eval, column, host and plans.
+// those that can be lifted. It may import closure, encoder, rdd/objects, interchange, functions, aggregate, eval, column, host and plans.
 package typed
 
 import (
@@ -11,6 +11,7 @@ import (
 	"gospark/engine/host"
 	"gospark/engine/internal/closure"
 	"gospark/engine/internal/encoder"
+	"gospark/engine/internal/rdd/objects"
 	"gospark/plans/sqlerr"
 )
 
@@ -53,6 +54,16 @@ func newSlice(element reflect.Type, length int) reflect.Value {
 	return reflect.MakeSlice(reflect.SliceOf(element), length, length)
 }
 
+// call copies each result as it comes if the func might be returning one buffer of its own again and again.
+func (c callable) call(ctx context.Context, rows int, parameters, results []reflect.Value) error {
+	if results != nil && !c.prepared.Concurrent() && !isArrowArray(c.signature().Out(0)) {
+		if values := objects.Of(results[0]); values.Type.Mutable() {
+			return c.prepared.MapEach(ctx, rows, parameters, results, func(row int) { values.Cut(row, row+1).Detach() })
+		}
+	}
+	return c.prepared.Map(ctx, rows, parameters, results)
+}
+
 // mapRows calls the func for each row of the parameters. It gives the first results,
 // if there are any, in the memory of room, or else the first error that was returned.
 func (c callable) mapRows(ctx context.Context, room *encoder.Recycler, rows int, parameters ...reflect.Value) (reflect.Value, error) {
@@ -60,7 +71,7 @@ func (c callable) mapRows(ctx context.Context, room *encoder.Recycler, rows int,
 	for t := range c.signature().Outs() {
 		results, room = append(results, room.Take(reflect.SliceOf(t), rows)), nil
 	}
-	if err := c.prepared.Map(ctx, rows, parameters, results); err != nil || results == nil {
+	if err := c.call(ctx, rows, parameters, results); err != nil || results == nil {
 		return reflect.Value{}, err
 	}
 	if len(results) == 1 {

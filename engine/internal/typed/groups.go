@@ -10,6 +10,7 @@ import (
 	"gospark/engine/host"
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/encoder"
+	"gospark/engine/internal/rdd/objects"
 	"gospark/plans/logical"
 	"gospark/plans/sqlerr"
 	"gospark/plans/types"
@@ -122,7 +123,7 @@ type groupCalls struct {
 func (c *groupCalls) add(key reflect.Value, inputs ...reflect.Value) error {
 	c.keys.Index(c.groups).Set(key)
 	for i, values := range inputs {
-		c.sequences[i].Index(c.groups).Set(c.iterators[i].overSlice(values))
+		c.sequences[i].Index(c.groups).Set(c.iterators[i].overSlice(objects.Of(values)))
 		c.values += values.Len()
 	}
 	if c.groups++; c.values < column.BatchRows {

@@ -4,25 +4,27 @@ import (
 	"iter"
 	"reflect"
 	"slices"
+
+	"gospark/engine/internal/column"
+	"gospark/engine/internal/rdd/objects"
 )
 
 // Iterators convert between an iter.Seq of one type and slices of its values.
 type Iterators struct {
-	// over gives the iter.Seq of the elements of some slices.
-	over func(parts iter.Seq[reflect.Value]) reflect.Value
-	// overSlice is over for one slice.
-	overSlice func(values reflect.Value) reflect.Value
-	// drain hands an iter.Seq's values to a buffer, until that wants no more.
-	drain func(values reflect.Value, into *buffer)
+	// over gives the iter.Seq of the elements of some slices, and overSlice that of one.
+	over      func(parts iter.Seq[objects.Slice]) reflect.Value
+	overSlice func(values objects.Slice) reflect.Value
+	// batches gives an iter.Seq's values, which are copied as they come: it may use again what it yielded.
+	batches func(values reflect.Value) iter.Seq[objects.Slice]
 }
 
-// IteratorsOf gives Iterators that use no reflection for each value.
+// IteratorsOf gives Iterators that use no reflection for each value, whatever T is.
 func IteratorsOf[T any]() Iterators {
 	return Iterators{
-		over: func(parts iter.Seq[reflect.Value]) reflect.Value {
+		over: func(parts iter.Seq[objects.Slice]) reflect.Value {
 			return reflect.ValueOf(iter.Seq[T](func(yield func(T) bool) {
 				for part := range parts {
-					for _, value := range sliceOf[T](part) {
+					for _, value := range objects.As[T](part) {
 						if !yield(value) {
 							return
 						}
@@ -30,40 +32,26 @@ func IteratorsOf[T any]() Iterators {
 				}
 			}))
 		},
-		overSlice: func(values reflect.Value) reflect.Value { return reflect.ValueOf(slices.Values(sliceOf[T](values))) },
-		drain: func(values reflect.Value, into *buffer) {
-			slots := sliceOf[T](into.slots)
-			values.Interface().(iter.Seq[T])(func(value T) bool {
-				slots[into.used] = value
-				return into.advance()
-			})
-		},
+		overSlice: func(values objects.Slice) reflect.Value { return reflect.ValueOf(slices.Values(objects.As[T](values))) },
+		batches:   func(values reflect.Value) iter.Seq[objects.Slice] { return batchesOf(values.Interface().(iter.Seq[T])) },
 	}
 }
 
-func reflectedIterators(sequence reflect.Type) Iterators {
-	over := func(parts iter.Seq[reflect.Value]) reflect.Value {
-		return reflect.MakeFunc(sequence, func(args []reflect.Value) []reflect.Value {
-			yield, value := args[0], make([]reflect.Value, 1)
-			for part := range parts {
-				for i := range part.Len() {
-					if value[0] = part.Index(i); !yield.Call(value)[0].Bool() {
-						return nil
-					}
-				}
+func batchesOf[T any](values iter.Seq[T]) iter.Seq[objects.Slice] {
+	return func(yield func(objects.Slice) bool) {
+		slots, used := make([]T, column.BatchRows), 0
+		batch := objects.Of(reflect.ValueOf(slots))
+		for value := range values {
+			if slots[used] = value; batch.Type.Mutable() {
+				batch.Cut(used, used+1).Detach()
 			}
-			return nil
-		})
-	}
-	return Iterators{
-		over:      over,
-		overSlice: func(values reflect.Value) reflect.Value { return over(slices.Values([]reflect.Value{values})) },
-		drain: func(values reflect.Value, into *buffer) {
-			values.Call([]reflect.Value{reflect.MakeFunc(sequence.In(0), func(args []reflect.Value) []reflect.Value {
-				into.slots.Index(into.used).Set(args[0])
-				return []reflect.Value{reflect.ValueOf(into.advance())}
-			})})
-		},
+			if used = (used + 1) % len(slots); used == 0 && !yield(batch) {
+				return
+			}
+		}
+		if used > 0 {
+			yield(batch.Cut(0, used))
+		}
 	}
 }
 
@@ -75,15 +63,12 @@ func (c callable) iteratorsAt(index int, sequence reflect.Type) Iterators {
 	if index < len(c.iterators) {
 		return c.iterators[index]
 	}
-	switch reflect.Zero(sequence).Interface().(type) {
-	case iter.Seq[string]:
-		return IteratorsOf[string]()
-	case iter.Seq[int]:
-		return IteratorsOf[int]()
-	case iter.Seq[int64]:
-		return IteratorsOf[int64]()
-	case iter.Seq[float64]:
-		return IteratorsOf[float64]()
+	over := func(parts iter.Seq[objects.Slice]) reflect.Value { return objects.Sequence(sequence, parts) }
+	return Iterators{
+		over:      over,
+		overSlice: func(values objects.Slice) reflect.Value { return over(slices.Values([]objects.Slice{values})) },
+		batches: func(values reflect.Value) iter.Seq[objects.Slice] {
+			return objects.Batches(values, func() int { return column.BatchRows })
+		},
 	}
-	return reflectedIterators(sequence)
 }

@@ -10,6 +10,7 @@ import (
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/encoder"
+	"gospark/engine/internal/rdd/objects"
 	"gospark/plans/logical"
 )
 
@@ -66,48 +67,40 @@ type partitionRows struct {
 // errSecondPass is a panic, since an iterator has no other way to fail.
 var errSecondPass = errors.New("the rows of a partition can be ranged over only once. Keep them with slices.Collect, or step through them with iter.Pull")
 
-func (r *partitionRows) parts(yield func(reflect.Value) bool) {
+func (r *partitionRows) parts(yield func(objects.Slice) bool) {
 	if r.started {
 		panic(errSecondPass)
 	}
 	for r.started = true; ; {
-		if part, ok, _ := r.next(); !ok || !yield(part) {
+		if part, ok, _ := r.next(); !ok || !yield(objects.Of(part)) {
 			return
 		}
 	}
 }
 
-// buffer gathers the values that an iterator yields into batches.
-type buffer struct {
-	slots reflect.Value
-	used  int
-	// detach, if not nil, copies what a value points to, which the iterator may use again for its next.
-	detach func(reflect.Value)
-
-	mu   sync.Mutex
-	emit func(reflect.Value) error
-	err  error
+// outlet passes batches to emit until that fails or it is closed, which an iterator's stray goroutine may outlive.
+type outlet struct {
+	mu     sync.Mutex
+	emit   func(reflect.Value) error
+	err    error
+	closed bool
 }
 
-// advance takes the value that was put in the next slot, and reports whether more are wanted.
-func (b *buffer) advance() bool {
-	if b.detach != nil {
-		b.detach(b.slots.Index(b.used))
+func (o *outlet) take(values objects.Slice) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !o.closed {
+		o.err = o.emit(values.Reflect())
+		o.closed = o.err != nil
 	}
-	if b.used++; b.used == b.slots.Len() {
-		b.flush(nil)
-	}
-	return b.err == nil
+	return !o.closed
 }
 
-// flush emits the values so far, and nothing more after an error: emit's, or else then.
-func (b *buffer) flush(then error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.err == nil && b.used > 0 {
-		b.err = b.emit(b.slots.Slice(0, b.used))
-	}
-	b.used, b.err = 0, cmp.Or(b.err, then)
+func (o *outlet) close() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.closed = true
+	return o.err
 }
 
 // MapPartition runs any operation of a MapPartitions. The slices that it reads and emits are valid during the call that they are handed to.
@@ -123,25 +116,23 @@ func (f *Func) MapPartition(ctx context.Context, read Push[reflect.Value], emit 
 		})
 	}
 	rows := &partitionRows{puller: newPuller(read)}
-	defer rows.close()
-	out := &buffer{slots: newSlice(f.resultType(), column.BatchRows), detach: encoder.Detacher(f.resultType())}
-	out.emit = func(values reflect.Value) error { return cmp.Or(context.Cause(ctx), emit(values)) }
+	defer func() { _ = rows.close() }() // for runtime.Goexit
+	out := &outlet{emit: func(values reflect.Value) error {
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+		return emit(values)
+	}}
 	err := f.prepared.Call(ctx, func(fn any) error {
 		t := f.signature()
 		results := reflect.ValueOf(fn).Call([]reflect.Value{f.iteratorsAt(0, t.In(0)).over(rows.parts)})
 		if len(results) > 0 && !results[0].IsNil() {
-			f.iteratorsAt(1, t.Out(0)).drain(results[0], out)
+			f.iteratorsAt(1, t.Out(0)).batches(results[0])(out.take)
 		}
 		return nil
 	})
 	// A failure of the input comes first: the func may have failed only because its rows ended early.
-	if err = cmp.Or(rows.close(), err); err != nil {
-		out.used = 0
-	}
-	if out.flush(errAbandoned); !errors.Is(out.err, errAbandoned) {
-		return out.err
-	}
-	return err
+	return cmp.Or(rows.close(), out.close(), err)
 }
 
 // flatten emits the elements of some slices, in batches.
