@@ -1,7 +1,7 @@
 # These targets need micromamba, and g++ to build the data generator.
 .PHONY: bench tpc-answers
 
-BENCHMARKS ?= startup cells tpch parquet operators tpcds output memory cluster
+BENCHMARKS ?= startup cells tpch parquet operators tpcds output memory closures cluster
 PEERS ?= duckdb polars pyspark
 SUITES ?= tpch tpcds
 BENCH_PYTHON = PATH="$(TOOLS)/bench/bin:$$PATH" SPARK_LOCAL_IP=127.0.0.1 python
