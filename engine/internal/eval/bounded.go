@@ -171,12 +171,16 @@ func (x *boundedArithmetic) divide(a, b *column.Vector, valid column.Bitmap, s *
 	}
 	divisor, dividends, out := b.IntAt(0), boundsOf(a), column.Alloc[int64](s, a.Len)
 	values := a.Int64s(s)[:len(out)]
-	simd.Quotients(out, values, divisor, false)
-	if x.op == expr.IntegralDivide {
-		return x.vector(out, interval{dividends.low / divisor, dividends.high / divisor}, valid, s)
+	remainders := x.op != expr.IntegralDivide
+	if dividends.low >= 0 && max(dividends.high, divisor) <= math.MaxInt32 {
+		simd.SmallDivision(out, values, divisor, remainders)
+	} else if simd.Quotients(out, values, divisor, false); remainders {
+		for row, value := range values {
+			out[row] = value - out[row]*divisor
+		}
 	}
-	for row, value := range values {
-		out[row] = value - out[row]*divisor
+	if !remainders {
+		return x.vector(out, interval{dividends.low / divisor, dividends.high / divisor}, valid, s)
 	}
 	return x.vector(out, interval{max(min(dividends.low, 0), 1-divisor), min(max(dividends.high, 0), divisor-1)}, valid, s)
 }

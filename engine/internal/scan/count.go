@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"gospark/engine/internal/column"
+	"gospark/engine/internal/simd"
 	"gospark/plans/types"
 )
 
@@ -16,10 +17,13 @@ func Share(total uint64, part, parts int) uint64 {
 
 // Count returns a vector of that many numbers of a range.
 func Count(first, step int64, rows int, s *column.Scratch) *column.Vector {
-	values, last := column.Alloc[int64](s, rows), first-step
-	for i := range values {
-		last += step
-		values[i] = last
+	const seeds = 64
+	values, last := column.Alloc[int64](s, rows), first+int64(rows-1)*step
+	for i := range values[:min(rows, seeds)] {
+		values[i] = first + int64(i)*step
+	}
+	for done := seeds; done < rows; done *= 2 {
+		simd.Affine(values[done:min(rows, 2*done)], simd.Of(values), 1, int64(done)*step)
 	}
 	numbers := column.Of(types.Long, values, nil, s)
 	numbers.Bounded, numbers.Min, numbers.Max = true, min(first, last), max(first, last)

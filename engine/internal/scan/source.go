@@ -1,5 +1,5 @@
 // Package scan declares how the executor reads a source of rows. It may import
-// column, scheduler and plans.
+// column, scheduler, simd and plans.
 package scan
 
 import (

@@ -520,6 +520,64 @@ loop:
 	VZEROUPPER
 	RET
 
+// func quotients(out *int64, values *int64, rows int, divisor uint64, reciprocal uint64, shift uint64)
+// Requires: AVX, AVX2
+TEXT ·quotients(SB), NOSPLIT, $0-48
+	MOVQ         values+8(FP), AX
+	MOVQ         divisor+24(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         reciprocal+32(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         shift+40(FP), CX
+	VMOVQ        CX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         out+0(FP), CX
+	MOVQ         rows+16(FP), DX
+	XORQ         BX, BX
+
+loop:
+	VMOVDQU  (AX)(BX*8), Y2
+	VPMULUDQ Y0, Y2, Y2
+	VPSRLVQ  Y1, Y2, Y2
+	VMOVDQU  Y2, (CX)(BX*8)
+	ADDQ     $0x04, BX
+	CMPQ     BX, DX
+	JL       loop
+	VZEROUPPER
+	RET
+
+// func remainders(out *int64, values *int64, rows int, divisor uint64, reciprocal uint64, shift uint64)
+// Requires: AVX, AVX2
+TEXT ·remainders(SB), NOSPLIT, $0-48
+	MOVQ         values+8(FP), AX
+	MOVQ         divisor+24(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         reciprocal+32(FP), CX
+	VMOVQ        CX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         shift+40(FP), CX
+	VMOVQ        CX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         out+0(FP), CX
+	MOVQ         rows+16(FP), DX
+	XORQ         BX, BX
+
+loop:
+	VMOVDQU  (AX)(BX*8), Y3
+	VPMULUDQ Y1, Y3, Y4
+	VPSRLVQ  Y2, Y4, Y4
+	VPMULUDQ Y0, Y4, Y4
+	VPSUBQ   Y4, Y3, Y3
+	VMOVDQU  Y3, (CX)(BX*8)
+	ADDQ     $0x04, BX
+	CMPQ     BX, DX
+	JL       loop
+	VZEROUPPER
+	RET
+
 // func addFloat64(out *float64, a *float64, b *float64, rows int, stepA int, stepB int)
 // Requires: AVX
 TEXT ·addFloat64(SB), NOSPLIT, $0-48

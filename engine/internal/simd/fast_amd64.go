@@ -174,6 +174,17 @@ func fastProduct(out []int64, a, b Ints, sign, offset int64) int {
 	return binaryLoops{product64x8, product64x16, product64x32, product64x64}.run(out, a, b, sign, offset)
 }
 
+func fastSmallDivision(out, values []int64, divisor, reciprocal, shift uint64, wantsRemainders bool) int {
+	rows, loop := whole(len(out)), quotients
+	if wantsRemainders {
+		loop = remainders
+	}
+	if rows > 0 {
+		loop(&out[0], &values[:rows][0], rows, divisor, reciprocal, shift)
+	}
+	return rows
+}
+
 func fastFloats(op FloatOp, out, a, b []float64) int {
 	rows := whole(len(out))
 	if rows == 0 {

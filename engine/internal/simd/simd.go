@@ -130,6 +130,17 @@ func Quotients(out, values []int64, divisor int64, halfUp bool) {
 	}
 }
 
+// SmallDivision sets out to the quotients or the remainders of values. They and the divisor, which is not zero, have at most 31 bits.
+func SmallDivision(out, values []int64, divisor int64, remainders bool) {
+	shift := 31 + uint64(bits.Len64(uint64(divisor)-1))
+	reciprocal := (1<<shift + uint64(divisor) - 1) / uint64(divisor)
+	for row := fastSmallDivision(out, values, uint64(divisor), reciprocal, shift, remainders); row < len(out); row++ {
+		if out[row] = int64(uint64(values[row]) * reciprocal >> (shift & 63)); remainders {
+			out[row] = values[row] - out[row]*divisor
+		}
+	}
+}
+
 // FloatOp is an operator of Floats.
 type FloatOp uint8
 

@@ -175,6 +175,17 @@ func TestIntegerArithmetic(t *testing.T) {
 	})
 }
 
+func TestSmallDivision(t *testing.T) {
+	eachShape(t, func(r *rand.Rand, rows, _ int) {
+		divisor, values := max(1, r.Int64N(1<<31)>>r.IntN(31)), make([]int64, rows)
+		for i := range values {
+			values[i] = []int64{r.Int64N(1 << 31), math.MaxInt32, math.MaxInt32/divisor*divisor - 1, 0}[r.IntN(4)]
+		}
+		checkValues(t, rows, func(row int) int64 { return values[row] / divisor }, func(out []int64) { SmallDivision(out, values, divisor, false) })
+		checkValues(t, rows, func(row int) int64 { return values[row] % divisor }, func(out []int64) { SmallDivision(out, values, divisor, true) })
+	})
+}
+
 func TestFloats(t *testing.T) {
 	random := func(r *rand.Rand, rows int) []float64 {
 		values := make([]float64, rows)

@@ -46,7 +46,35 @@ func parseInt(s string, base, bits int64) (int64, error) {
 	return strconv.ParseInt(s, int(base), int(bits))
 }
 
-func parseFloat(s string, bits int64) (float64, error) { return strconv.ParseFloat(s, int(bits)) }
+func parseFloat(s string, bits int64) (float64, error) {
+	if value, ok := plainDecimal(s); ok && bits == 64 {
+		return value, nil
+	}
+	return strconv.ParseFloat(s, int(bits))
+}
+
+// plainDecimal reads up to 15 digits with perhaps a point among them. They
+// and the power of ten are exact as floats, so one division rounds rightly.
+func plainDecimal(s string) (float64, bool) {
+	powers := &[...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+	if len(s) == 0 || len(s) >= len(powers) || s == "." {
+		return 0, false
+	}
+	digits, point := int64(0), -1
+	for i := range len(s) {
+		if digit := s[i] - '0'; digit <= 9 {
+			digits = 10*digits + int64(digit)
+		} else if s[i] == '.' && point < 0 {
+			point = i
+		} else {
+			return 0, false
+		}
+	}
+	if point < 0 {
+		return float64(digits), true
+	}
+	return float64(digits) / powers[len(s)-1-point], true
+}
 
 func mathPackage() map[string]define.Body {
 	bodies := map[string]define.Body{}

@@ -22,6 +22,8 @@ func arithmetic() {
 		product(4, width)
 		product(8, width)
 	}
+	smallDivision("quotients")
+	smallDivision("remainders")
 	floats("add", asm.VADDPD)
 	floats("subtract", asm.VSUBPD)
 	floats("multiply", asm.VMULPD)
@@ -102,6 +104,21 @@ func product(left, right int) {
 	begin("product", "func(out *int64, a, b *byte, rows int, flip, offset int64)", left, right)
 	a, b := arrayParam("a", left), flippedPlus(right)
 	writeLanes(8, func(row reg.Register) reg.VecVirtual { return times(a.load(row, 0, 8), b(row)) })
+}
+
+// smallDivision multiplies numbers of 31 bits by a reciprocal of 32.
+func smallDivision(name string) {
+	begin(name, "func(out, values *int64, rows int, divisor, reciprocal, shift uint64)")
+	values, divisor := arrayParam("values", 8), broadcast(param("divisor"), 8)
+	reciprocal, shift := broadcast(param("reciprocal"), 8), broadcast(param("shift"), 8)
+	writeLanes(8, func(row reg.Register) reg.VecVirtual {
+		dividends := values.load(row, 0, 8)
+		quotients := lanes("VPSRLV", 8, shift, lanes("VPMULUD", 8, reciprocal, dividends))
+		if name == "quotients" {
+			return quotients
+		}
+		return lanes("VPSUB", 8, lanes("VPMULUD", 8, divisor, quotients), dividends)
+	})
 }
 
 // floats moves on in each operand by its step, which is zero for a constant.
