@@ -101,7 +101,11 @@ func (s *SparkSession) fromColumns(schema *StructType, rows *column.Vector) Data
 func (s *SparkSession) createFromArrow(records any, names []string, given *StructType) DataFrame {
 	schema, rows, err := interchange.Import(records)
 	check(err)
-	df := s.fromColumns(schema, rows)
+	return conformed(s.fromColumns(schema, rows), names, given)
+}
+
+// conformed gives a DataFrame's columns names, or a schema, either of which may be nil.
+func conformed(df DataFrame, names []string, given *StructType) DataFrame {
 	if given != nil {
 		names = given.FieldNames()
 	}

@@ -234,7 +234,7 @@ func (r UntypedRDD) sortedByKey(method string, args []any) UntypedRDD {
 }
 
 func (r UntypedRDD) sortedBy(f any, typedLoops loops, args []any) UntypedRDD {
-	pair := reflect.StructOf([]reflect.StructField{{Name: "Key", Type: reflect.TypeOf(f).Out(0)}, {Name: "Value", Type: r.element()}})
+	pair := typed.PairOf(reflect.TypeOf(f).Out(0), r.element())
 	return r.keyed("SortBy", pair, f, typedLoops).sortedByKey("SortBy", args).selected("SortBy", rdd.Values)
 }
 

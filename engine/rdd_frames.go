@@ -17,8 +17,12 @@ func (ds Dataset[T]) RDD() RDD[T] { return RDD[T]{ds.asRDD(reflect.TypeFor[T]())
 
 func (df DataFrame) asRDD(element reflect.Type) UntypedRDD {
 	sc, decoder := df.SparkSession().SparkContext(), df.decoder(element)
-	query, outline, err := df.SparkSession().localEngine("RDD").Query(df.context(), df.plan())
-	check(err)
+	query, outline := new(rdd.Query), (*rdd.Outline)(nil)
+	if session := df.SparkSession(); !session.isRemote() {
+		var err error
+		query, outline, err = session.localEngine("RDD").Query(df.context(), df.plan())
+		check(err)
+	}
 	query.Decode, query.Frame = decoder.Rows, df
 	return sc.wrap(sc.graph.Query(sc.call("rdd"), element, query, outline))
 }
@@ -45,13 +49,12 @@ func (r UntypedRDD) ToDF(namesOrSchema ...any) DataFrame {
 const sampledRows = 100
 
 func (s *SparkSession) createFromRDD(r UntypedRDD, names []string, schema *StructType) DataFrame {
+	if s.isRemote() {
+		return conformed(s.typedFromRDD(r), names, schema)
+	}
 	element := r.element()
 	if _, err := encoder.TypeOf(element); schema == nil && (names == nil || !listsValues(element)) && (err == nil || !isDynamic(element)) {
-		df := s.typedFromRDD(r)
-		if names != nil {
-			df = df.ToDF(names)
-		}
-		return df
+		return conformed(s.typedFromRDD(r), names, nil)
 	}
 	if schema == nil {
 		schema = must(encoder.InferSchema(r.take("ToDF", sampledRows).Reflect(), names))
@@ -76,7 +79,9 @@ func isDynamic(t reflect.Type) bool {
 }
 
 func (s *SparkSession) typedFromRDD(r UntypedRDD) DataFrame {
-	if r.element() == reflect.TypeFor[Row]() {
+	if s.isRemote() {
+		return carrier{s}.frame(r.node())
+	} else if r.element() == reflect.TypeFor[Row]() {
 		return s.createFromRDD(r, nil, nil)
 	}
 	serializer := must(encoder.NewSerializer(r.element()))

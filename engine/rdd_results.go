@@ -155,6 +155,10 @@ func (r UntypedRDD) SaveAsTextFile(path string, compression ...string) {
 	call, codec := r.call(method), strings.ToLower(optional(method, compression, ""))
 	// Spark names a Hadoop class, such as org.apache.hadoop.io.compress.GzipCodec.
 	codec = strings.TrimSuffix(codec[strings.LastIndexByte(codec, '.')+1:], "codec")
+	if session := r.Context().session; session.isRemote() {
+		carrier{session}.save(r.node(), path, codec)
+		return
+	}
 	check(r.Context().local(method).SaveLines(r.Context().session.context(), call, r.node().Text(call), path, codec))
 }
 
@@ -178,6 +182,7 @@ func (r UntypedRDD) stats(method string) StatCounter {
 
 func (r UntypedRDD) histogram(buckets any) (edges []float64, counts []int64) {
 	const method = "Histogram"
+	r.localNode(method)
 	if isList(buckets) {
 		edges = mapSlice(spread([]any{buckets}), func(edge any) float64 { return argument[float64](method, edge) })
 	} else {
@@ -202,5 +207,3 @@ func evenEdges(stats StatCounter, buckets int) []float64 {
 	}
 	return append(edges, stats.Max())
 }
-
-func (r UntypedRDD) runner() *rdd.Driver { return r.driver("an RDD") }

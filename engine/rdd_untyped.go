@@ -111,12 +111,18 @@ func (r UntypedRDD) ToDebugString() string {
 func (r UntypedRDD) persist(method string, level []StorageLevel) UntypedRDD {
 	if level := optional(method, level, MemoryOnly); level != NotPersisted {
 		check(r.node().Persist(level.described()))
+		if session := r.Context().session; session.isRemote() {
+			carrier{session}.frame(r.node()).Persist(level)
+		}
 	}
 	return r
 }
 
 func (r UntypedRDD) unpersist(blocking []bool) UntypedRDD {
 	checkCount("Unpersist", len(blocking), 1)
+	if session := r.Context().session; session.isRemote() && r.IsCached() {
+		carrier{session}.frame(r.node()).Unpersist()
+	}
 	r.node().Unpersist()
 	return r
 }

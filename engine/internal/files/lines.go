@@ -18,7 +18,7 @@ import (
 // largestSplit is the block size that Hadoop gives local files.
 const largestSplit = 32 << 20
 
-// withPaths calls open with a path or, if there is nothing there, with those that the commas outside its braces separate.
+// withPaths calls open with a path or, if there is nothing there, with those that it lists.
 func withPaths[T any](path string, given map[string]string, open func(paths []string, options map[string]string) (T, error)) (T, error) {
 	options := map[string]string{"recursivefilelookup": "true"}
 	maps.Copy(options, given)
@@ -26,11 +26,16 @@ func withPaths[T any](path string, given map[string]string, open func(paths []st
 	if failure, ok := errors.AsType[*sqlerr.Error](err); !ok || failure.Condition != "PATH_NOT_FOUND" || !strings.Contains(path, ",") {
 		return opened, err
 	}
+	return open(SplitPaths(path), options)
+}
+
+// SplitPaths cuts a list of globs at the commas outside their braces.
+func SplitPaths(list string) []string {
 	braces := 0
-	return open(strings.FieldsFunc(path, func(r rune) bool {
+	return strings.FieldsFunc(list, func(r rune) bool {
 		braces += map[rune]int{'{': 1, '}': -1}[r]
 		return r == ',' && braces == 0
-	}), options)
+	})
 }
 
 // Lines cuts the text files at a path into splits of one column, as Spark's textFile does:

@@ -168,9 +168,14 @@ func (d *Driver) Lookup(call Call, n *RDD, key objects.Slice) (*RDD, error) {
 		if err != nil {
 			return nil, err
 		}
-		n = n.context.newRDD("PartitionPruningRDD", call, n.Element, &Concatenate{func() int { return 1 }}, Narrow(n, func(int) []int { return []int{int(at[0])} }))
+		n = n.context.newRDD("PartitionPruningRDD", call, n.Element, &Concatenate{count: func() int { return 1 }}, Narrow(n, func(int) []int { return []int{int(at[0])} }))
 	}
-	return n.derive(call, n.Element, &Match{key}, false).Select(call, Values), nil
+	return n.ValuesOf(call, key), nil
+}
+
+// ValuesOf is Lookup through all the partitions.
+func (n *RDD) ValuesOf(call Call, key objects.Slice) *RDD {
+	return n.derive(call, n.Element, &Match{key}, false).Select(call, Values)
 }
 
 // Totals gives an RDD of the total of each partition. With a depth, shuffles merge

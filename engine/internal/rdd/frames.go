@@ -8,6 +8,7 @@ import (
 	"gospark/engine/internal/rdd/objects"
 	"gospark/engine/internal/scan"
 	"gospark/engine/internal/scheduler"
+	"gospark/plans/sqlerr"
 )
 
 // Outline is one of the RDDs that a DataFrame's operators amount to.
@@ -40,6 +41,13 @@ func (c *Context) Query(call Call, element reflect.Type, op *Query, outline *Out
 	}
 	operators := Dependency{Parent: c.outlined(call, outline), Class: OneToOneDependency, described: true}
 	return c.newRDD(mapPartitionsRDD, call, objects.TypeOf(element), op, operators)
+}
+
+func (q *Query) partitions(_ *Driver, n *RDD) (int, error) {
+	if q.Open == nil {
+		return 0, sqlerr.New("SESSION_CHANGED", "The RDD was made of a DataFrame on a cluster. Run the cell that made it again.")
+	}
+	return n.parent(0).count(), nil
 }
 
 // planned is the operator of an RDD that only describes part of a query.

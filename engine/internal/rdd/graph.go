@@ -46,6 +46,9 @@ type RDD struct {
 	Element     *objects.Type
 	Partitioner Partitioner
 
+	// Carried is for the API to remember what the RDD is on a cluster.
+	Carried atomic.Value
+
 	context *Context
 	// recipe changes once, if a checkpoint cuts the lineage.
 	recipe atomic.Pointer[Recipe]

@@ -18,7 +18,11 @@ type Identity struct{}
 func (Identity) open(_ *run, _ *RDD, inputs []reader) (reader, error) { return inputs[0], nil }
 
 // Concatenate gives each partition those that its dependencies name, one after another.
-type Concatenate struct{ count func() int }
+type Concatenate struct {
+	// Most is the number of partitions that Coalesce was given, or zero.
+	Most  int
+	count func() int
+}
 
 func (c *Concatenate) partitions(*Driver, *RDD) (int, error) { return c.count(), nil }
 
@@ -43,7 +47,7 @@ func Union(call Call, rdds []*RDD) *RDD {
 		for i, parent := range rdds {
 			dependencies[i] = OneToOne(parent)
 		}
-		union := first.context.newRDD("PartitionerAwareUnionRDD", call, first.Element, &Concatenate{first.count}, dependencies...)
+		union := first.context.newRDD("PartitionerAwareUnionRDD", call, first.Element, &Concatenate{count: first.count}, dependencies...)
 		union.Partitioner = first.Partitioner
 		return union
 	}
@@ -56,7 +60,7 @@ func Union(call Call, rdds []*RDD) *RDD {
 			return []int{partition - starts[i]}
 		}}
 	}
-	return first.context.newRDD("UnionRDD", call, first.Element, &Concatenate{sync.OnceValue(func() int {
+	return first.context.newRDD("UnionRDD", call, first.Element, &Concatenate{count: sync.OnceValue(func() int {
 		for i, parent := range rdds {
 			starts[i+1] = starts[i] + parent.count()
 		}
@@ -67,7 +71,7 @@ func Union(call Call, rdds []*RDD) *RDD {
 // Coalesce joins neighbouring partitions, to leave at most that many.
 func (n *RDD) Coalesce(call Call, partitions int) *RDD {
 	count := func() int { return min(partitions, n.count()) }
-	return n.context.newRDD("CoalescedRDD", call, n.Element, &Concatenate{count}, Narrow(n, func(partition int) []int {
+	return n.context.newRDD("CoalescedRDD", call, n.Element, &Concatenate{partitions, count}, Narrow(n, func(partition int) []int {
 		return sequence(partition*n.count()/count(), (partition+1)*n.count()/count())
 	}))
 }

@@ -18,6 +18,9 @@ type Shuffle struct {
 	output       *store
 }
 
+// Partitions is the number that the rows are dealt to.
+func (s *Shuffle) Partitions() int { return s.partitions }
+
 func shuffled(parent *RDD, s *Shuffle) Dependency {
 	if s.output = new(store); s.Partitioner != nil {
 		s.partitions, s.getPartition = s.Partitioner.NumPartitions(), partitionFunc(s.Partitioner)

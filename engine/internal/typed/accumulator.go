@@ -159,6 +159,9 @@ func (c *accumulator) Results(from, to int, s *column.Scratch) (*column.Vector, 
 		buffers, _, err := c.serialize(from, to, s)
 		return buffers, err
 	}
+	if !c.finishes() {
+		return c.result.Vector(c.totals.Slice(from, to), s)
+	}
 	results, err := c.finish.mapRows(c.ctx, nil, to-from, c.totals.Slice(from, to))
 	if err != nil {
 		return nil, err

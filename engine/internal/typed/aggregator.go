@@ -26,7 +26,7 @@ type Aggregator struct {
 	zone            *time.Location
 }
 
-// NewUDAF takes a B, a func(B, IN) B, a func(B, B) B and a func(B) OUT.
+// NewUDAF takes a B, a func(B, IN) B, a func(B, B) B and a func(B) OUT. If that is the zero Given, the result is the B.
 func NewUDAF(name string, zero any, step, merge, finish Given) (_ *Aggregator, err error) {
 	a := &Aggregator{name: name, start: zero}
 	for _, part := range []struct {
@@ -34,6 +34,9 @@ func NewUDAF(name string, zero any, step, merge, finish Given) (_ *Aggregator, e
 		role  string
 		given Given
 	}{{&a.step, "reduce", step}, {&a.merge, "merge", merge}, {&a.finish, "finish", finish}} {
+		if part.callable == &a.finish && finish.Func == nil {
+			continue
+		}
 		if *part.callable, err = newCallable(name+"'s "+part.role, part.given); err != nil {
 			return nil, err
 		}
@@ -41,8 +44,10 @@ func NewUDAF(name string, zero any, step, merge, finish Given) (_ *Aggregator, e
 	if a.buffers, err = encoder.NewSerializer(a.bufferType()); err != nil {
 		return nil, err
 	}
-	if a.result, err = encoder.NewSerializer(a.finish.signature().Out(0)); err != nil {
-		return nil, err
+	if a.result = a.buffers; a.finishes() {
+		if a.result, err = encoder.NewSerializer(a.finish.signature().Out(0)); err != nil {
+			return nil, err
+		}
 	}
 	a.zero, err = a.buffers.Vector(reflect.Append(newSlice(a.bufferType(), 0), reflect.ValueOf(zero)), new(column.Scratch))
 	return a, err
@@ -61,6 +66,7 @@ func NewReducer(method string, reduce Given, columns []string, rows *types.Struc
 }
 
 func (a *Aggregator) isReducer() bool          { return a.zero == nil }
+func (a *Aggregator) finishes() bool           { return a.finish.Func != nil }
 func (a *Aggregator) bufferType() reflect.Type { return a.step.signature().In(0) }
 func (a *Aggregator) inputType() reflect.Type  { return a.step.signature().In(1) }
 
@@ -69,8 +75,8 @@ func (a *Aggregator) Prepare(env closure.Environment) *Aggregator {
 	prepared := *a
 	if prepared.step, prepared.zone = a.step.prepare(env), env.Settings.TimeZone; a.isReducer() {
 		prepared.merge = prepared.step
-	} else {
-		prepared.merge, prepared.finish = a.merge.prepare(env), a.finish.prepare(env)
+	} else if prepared.merge = a.merge.prepare(env); a.finishes() {
+		prepared.finish = a.finish.prepare(env)
 	}
 	return &prepared
 }

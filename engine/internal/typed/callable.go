@@ -1,6 +1,6 @@
 // Package typed runs a user's funcs over a DataFrame's rows: those of a Dataset's typed methods, and
 // UDFs of every kind. When an action starts it prepares each one, and puts expressions in place of
-// those that can be lifted. It may import closure, encoder, rdd/objects, interchange, functions, aggregate, eval, column, host and plans.
+// those that can be lifted. It may import closure, objects, encoder, rdd/objects, interchange, functions, aggregate, eval, column, host and plans.
 package typed
 
 import (

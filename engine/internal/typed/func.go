@@ -18,6 +18,8 @@ type Func struct {
 	operation logical.Operation
 	// rows is the schema of the results, if they are Rows.
 	rows *types.StructType
+	// paired is set by NewPairFunc.
+	paired bool
 }
 
 // NewFunc takes a func with the signature that the operation has. method is the name that the user called.
@@ -35,7 +37,7 @@ func NewFunc(method string, operation logical.Operation, given Given) (*Func, er
 
 // Prepare returns the func as one action sees it.
 func (f *Func) Prepare(env closure.Environment) *Func {
-	return &Func{callable: f.prepare(env), operation: f.operation, rows: f.rows}
+	return &Func{callable: f.prepare(env), operation: f.operation, rows: f.rows, paired: f.paired}
 }
 
 // GivingRows returns a func whose results are Rows, with their schema.
@@ -65,6 +67,9 @@ func (f *Func) inputType(index int) reflect.Type {
 	case logical.MapGroup, logical.FlatMapGroup, logical.CoGroupPair:
 		return elementOf(f.signature().In(index + 1))
 	}
+	if f.takesPair() {
+		return PairOf(f.signature().In(0), f.signature().In(1))
+	}
 	return f.signature().In(0)
 }
 
@@ -76,6 +81,9 @@ func (f *Func) resultType() reflect.Type {
 		return elementOf(f.signature().Out(0))
 	case logical.FlatMapRows, logical.FlatMapGroup, logical.CoGroupPair:
 		return f.signature().Out(0).Elem()
+	}
+	if f.givesPair() {
+		return PairOf(f.signature().Out(0), f.signature().Out(1))
 	}
 	return f.signature().Out(0)
 }
@@ -102,6 +110,9 @@ func (f *Func) Map(ctx context.Context, values reflect.Value) (reflect.Value, er
 
 // MapIn is Map with the memory of a Recycler.
 func (f *Func) MapIn(ctx context.Context, room *encoder.Recycler, values reflect.Value) (reflect.Value, error) {
+	if f.paired {
+		return f.mapPairs(ctx, values)
+	}
 	return f.mapRows(ctx, room, values.Len(), values)
 }
 

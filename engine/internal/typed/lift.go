@@ -31,7 +31,7 @@ func (f *Func) Lift(rows logical.ObjectSource, child logical.Plan, defined []*ex
 	if f.rows != nil {
 		return nil, errors.New("it returns a Row")
 	}
-	lifted, err := f.prepared.Lift(closure.Row(rows.Columns, rows.Schema.FieldNames(), f.inputType(0)))
+	lifted, err := f.liftRow(rows)
 	if err != nil {
 		return nil, err
 	}

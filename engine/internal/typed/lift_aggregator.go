@@ -31,8 +31,8 @@ func (a *Aggregator) Lift(call *expr.AggregateCall) (closure.Lifted, error) {
 		return closure.Lifted{}, errors.New("its arguments must be computed just once")
 	}
 	buffer, err := a.liftBuffer(call)
-	if err != nil {
-		return closure.Lifted{}, err
+	if err != nil || !a.finishes() {
+		return closure.Lifted{Results: []expr.Expr{buffer}}, err
 	}
 	result, err := a.finish.prepared.LiftCall([]expr.Expr{buffer})
 	return closure.Lifted{Results: []expr.Expr{result}}, err

@@ -12,6 +12,8 @@ import (
 type Recipe struct {
 	Name      string
 	Operation logical.Operation
+	// Paired is a Func's.
+	Paired bool
 	// Batched, Reducer and Columns are a UDF's and an Aggregator's.
 	Batched, Reducer bool
 	Columns          []string
@@ -35,7 +37,7 @@ func (r Recipe) rows() (*types.StructType, error) {
 
 // Recipe takes the func apart.
 func (f *Func) Recipe() (_ Recipe, parts []any) {
-	return Recipe{Name: f.name, Operation: f.operation, Rows: ddlOf(f.rows)}, []any{f.Func}
+	return Recipe{Name: f.name, Operation: f.operation, Paired: f.paired, Rows: ddlOf(f.rows)}, []any{f.Func}
 }
 
 // Recipe implements Function.
@@ -48,11 +50,17 @@ func (a *Aggregator) Recipe() (_ Recipe, parts []any) {
 	if a.isReducer() {
 		return Recipe{Name: a.step.name, Reducer: true, Columns: a.columns, Rows: ddlOf(a.rows)}, []any{a.step.Func}
 	}
-	return Recipe{Name: a.name}, []any{a.step.Func, a.merge.Func, a.finish.Func, a.start}
+	if parts = []any{a.start, a.step.Func, a.merge.Func}; a.finishes() {
+		parts = append(parts, a.finish.Func)
+	}
+	return Recipe{Name: a.name}, parts
 }
 
 // Func puts a func together again.
 func (r Recipe) Func(parts []any) (*Func, error) {
+	if r.Paired {
+		return NewPairFunc(r.Name, r.Operation, Given{Func: parts[0]})
+	}
 	f, err := NewFunc(r.Name, r.Operation, Given{Func: parts[0]})
 	if err == nil {
 		f.rows, err = r.rows()
@@ -77,7 +85,7 @@ func (r Recipe) Aggregator(parts []any) (*Aggregator, error) {
 		}
 		return NewReducer(r.Name, Given{Func: parts[0]}, r.Columns, rows)
 	}
-	return NewUDAF(r.Name, parts[3], Given{Func: parts[0]}, Given{Func: parts[1]}, Given{Func: parts[2]})
+	return NewUDAF(r.Name, parts[0], Given{Func: parts[1]}, Given{Func: parts[2]}, Given{Func: append(parts, nil)[3]})
 }
 
 // ResultType implements Function.
