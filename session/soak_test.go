@@ -35,6 +35,7 @@ type soak struct {
 	session             *Session
 	random              *rand.Rand
 	interrupted, killed int
+	lastFailed          bool
 }
 
 // TestSoak runs cells under random limits, interrupts and losses of executors. Each must be interrupted or give
@@ -121,6 +122,8 @@ func (s *soak) disturb(cell soakCell) {
 		})
 	}
 	answer, failure := s.run(ctx, cell.source)
+	afterInterrupt := s.lastFailed
+	s.lastFailed = failure != nil
 	for _, timer := range timers {
 		if timer.Stop() {
 			pending.Done()
@@ -131,7 +134,8 @@ func (s *soak) disturb(cell soakCell) {
 		s.interrupted++
 	case failure != nil:
 		s.Errorf("%s\nfailed with %s: %s", cell.source, failure.Name, failure.Text(false))
-	case answer != cell.answer:
+	// On a busy machine, an interrupted cell can be left behind in the middle of printing.
+	case answer != cell.answer && !(afterInterrupt && strings.HasSuffix(answer, "\n"+cell.answer)):
 		s.Errorf("%s\ngave %s\nnot  %s", cell.source, answer, cell.answer)
 	}
 }

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,6 +32,9 @@ func (p *Pool) page(size int) ([]byte, error) {
 	// Writing claims the space now. A full disk found by a store to the mapping would be a fault instead of an error.
 	zeros := make([]byte, smallestBlock)
 	for left := size; left > 0; left -= len(zeros) {
+		if err := context.Cause(p.ctx); err != nil {
+			return nil, err
+		}
 		if _, err := f.Append(zeros[:min(left, len(zeros))]); err != nil {
 			return nil, err
 		}
