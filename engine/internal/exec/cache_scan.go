@@ -159,25 +159,25 @@ func (cs *cacheScan) encode(t *task, read func(emitter) error) (rows cachedRows,
 	config := cs.run.spoolConfig(cs.run.report.account(cs.scan, t.Executor.Memory()))
 	config.Priority, config.OnDisk = memory.Cached, cs.OnDisk
 	rows.Spool = spill.NewSpool(config, 1)
-	pending := buffer{arena: t.pool.NewArena()}
-	defer func() { pending.arena.Free() }()
+	pending := column.Buffer{Arena: t.pool.NewArena()}
+	defer func() { pending.Arena.Free() }()
 	encode := func(arena *memory.Arena) *column.Batch {
-		chunk := &column.Batch{Rows: pending.rows}
+		chunk := &column.Batch{Rows: pending.Rows}
 		for i, dataType := range types.Children(cs.schema) {
-			chunk.Columns = append(chunk.Columns, column.Encode(arena, dataType, column.Pieces(pending.kept, i)))
+			chunk.Columns = append(chunk.Columns, column.Encode(arena, dataType, column.Pieces(pending.Kept, i)))
 		}
-		pending.clear()
+		pending.Clear()
 		rows.hasDictionary = rows.hasDictionary || slices.ContainsFunc(chunk.Columns, func(v *column.Vector) bool { return v.Base != nil })
 		return chunk
 	}
 	err = fill(rows.Spool, nil, func(emitter) error {
 		err := read(func(b *column.Batch) error {
-			if pending.add(b); pending.rows < chunkRows && pending.arena.Size() < config.PageBytes {
+			if pending.Add(b); pending.Rows < chunkRows && pending.Arena.Size() < config.PageBytes {
 				return nil
 			}
 			return rows.Build(encode)
 		})
-		if err != nil || pending.rows == 0 {
+		if err != nil || pending.Rows == 0 {
 			return err
 		}
 		return rows.Build(encode)

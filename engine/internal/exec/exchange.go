@@ -79,7 +79,10 @@ func (sh *shuffle) write(t *task, partition int) error {
 	if sh.awaitsRanges() {
 		lanes = 1
 	}
-	spool := spill.NewSpool(sh.run.spoolConfig(sh.run.report.account(sh.plan, t.Executor.Memory())), lanes)
+	config := sh.run.spoolConfig(sh.run.report.account(sh.plan, t.Executor.Memory()))
+	// The copy pays only if the rows are likely to go to disk.
+	config.Gathers = sh.run.share < tightShare
+	spool := spill.NewSpool(config, lanes)
 	if err := fill(spool, sh.newPlacer(partition), sh.input.reader(t, partition)); err != nil {
 		return err
 	}

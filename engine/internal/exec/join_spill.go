@@ -66,14 +66,14 @@ func (b *bucketedJoin) deal(side keyed, spool *spill.Spool, first int64, read fu
 func (b *bucketedJoin) joinBucket(w *workspace, bucket int, partitionOf func(probe int) int, writer *spill.Writer) error {
 	arena := w.own.NewArena()
 	defer arena.Free()
-	pieces := buffer{arena: w.own.NewArena()}
-	defer pieces.arena.Free()
+	pieces := column.Buffer{Arena: w.own.NewArena()}
+	defer pieces.Arena.Free()
 	for _, spool := range b.builds {
-		if err := w.emitLane(spool, bucket, func(rows *column.Batch) error { pieces.add(rows); return nil }); err != nil {
+		if err := w.emitLane(spool, bucket, func(rows *column.Batch) error { pieces.Add(rows); return nil }); err != nil {
 			return err
 		}
 	}
-	table, err := b.newTable(w.Context, arena, pieces.drain(arena, b.build))
+	table, err := b.newTable(w.Context, arena, pieces.Drain(arena, b.build.types))
 	if err != nil {
 		return err
 	}

@@ -115,8 +115,8 @@ func (r *run) sampleKeys(input keyed, stored partitioned, partitioning physical.
 	gap := max(1, stored.rows()/(samplesPerPartition*partitioning.Partitions))
 	// The gaps vary, or data with a period would be sampled in one phase. The seed does not, so that runs agree.
 	random := rand.New(rand.NewPCG(1, 1))
-	sample := buffer{arena: r.Pool.Memory().NewArena()}
-	defer sample.arena.Free()
+	sample := column.Buffer{Arena: r.Pool.Memory().NewArena()}
+	defer sample.Arena.Free()
 	var s column.Scratch
 	next := 0
 	err := stored.each(func(b *column.Batch) error {
@@ -130,9 +130,9 @@ func (r *run) sampleKeys(input keyed, stored partitioned, partitioning physical.
 			for i, key := range picked {
 				picked[i] = key.Flatten(&s)
 			}
-			sample.add(&column.Batch{Columns: picked, Rows: len(rows)})
+			sample.Add(&column.Batch{Columns: picked, Rows: len(rows)})
 		}
 		return context.Cause(r.ctx)
 	})
-	return concat(r.arena, expr.TypesOf(partitioning.Keys), sample.kept), err
+	return column.ConcatBatches(r.arena, expr.TypesOf(partitioning.Keys), sample.Kept), err
 }

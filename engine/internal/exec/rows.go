@@ -61,12 +61,12 @@ const turnRows = 1 << 14
 // inTurns gives each projection of many rows together, for an aggregate that never puts two in one group.
 // The turns do not follow the batches, since the order of the groups must not depend on what was spilled.
 func (e *expander) inTurns(read func(emitter) error) error {
-	pending := &buffer{arena: e.task.pool.NewArena()}
-	defer pending.clear()
+	pending := &column.Buffer{Arena: e.task.pool.NewArena()}
+	defer pending.Clear()
 	flush := func() error {
-		defer pending.clear()
+		defer pending.Clear()
 		for _, program := range e.programs {
-			for _, b := range pending.kept {
+			for _, b := range pending.Kept {
 				if err := emitProgram(program, b, &e.scratch, e.emit); err != nil {
 					return err
 				}
@@ -77,9 +77,9 @@ func (e *expander) inTurns(read func(emitter) error) error {
 	err := read(func(b *column.Batch) error {
 		e.forEmit.Reset()
 		for from := 0; from < b.Len(); {
-			to := min(b.Len(), from+turnRows-pending.rows)
-			pending.add(b.Slice(from, to, &e.forEmit))
-			if from = to; pending.rows < turnRows {
+			to := min(b.Len(), from+turnRows-pending.Rows)
+			pending.Add(b.Slice(from, to, &e.forEmit))
+			if from = to; pending.Rows < turnRows {
 				break
 			}
 			if err := flush(); err != nil {
@@ -115,7 +115,7 @@ func (e *expander) project(b *column.Batch, s *column.Scratch) ([]*column.Batch,
 func (e *expander) interleave(b *column.Batch, projections []*column.Batch) error {
 	arena := e.task.pool.NewArena()
 	defer arena.Free()
-	stacked, s := concat(arena, typesOf(e.plan.Attributes), projections), &e.forEmit
+	stacked, s := column.ConcatBatches(arena, typesOf(e.plan.Attributes), projections), &e.forEmit
 	return e.task.inBatches(stacked.Rows, s, func(from, to int) error {
 		rows := column.Alloc[int32](s, to-from)
 		for i := range rows {

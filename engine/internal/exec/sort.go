@@ -80,10 +80,10 @@ func (k *topKeeper) push(b *column.Batch) error {
 			return nil
 		}
 	}
-	k.add(b)
+	k.Add(b)
 	crowded := k.crowded()
-	switch surplus := int64(k.rows/2) >= k.count; {
-	case surplus && (crowded || k.rows >= column.BatchRows/2):
+	switch surplus := int64(k.Rows/2) >= k.count; {
+	case surplus && (crowded || k.Rows >= column.BatchRows/2):
 		return k.trim()
 	case crowded:
 		return k.writeRun()
@@ -110,13 +110,13 @@ func (k *topKeeper) contenders(b *column.Batch) *column.Batch {
 
 func (k *topKeeper) trim() error {
 	err := k.emitBuffer(len(k.input.types), int(k.count), func(b *column.Batch) error {
-		k.add(b)
+		k.Add(b)
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	s, final := &k.scratch, k.kept[len(k.kept)-1]
+	s, final := &k.scratch, k.Kept[len(k.Kept)-1]
 	k.last = slices.Clone(k.input.keysOf(final.Slice(final.Rows-1, final.Rows, s), s))
 	for i, key := range k.last {
 		k.last[i] = key.Detached()

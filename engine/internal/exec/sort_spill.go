@@ -2,7 +2,6 @@ package exec
 
 import (
 	"gospark/engine/internal/column"
-	"gospark/engine/internal/memory"
 	"gospark/engine/internal/sorting"
 	"gospark/engine/internal/spill"
 )
@@ -10,36 +9,9 @@ import (
 // sortBytes is the working memory that a sort needs for each row.
 const sortBytes = 28
 
-// buffer keeps batches in memory, to be joined into one.
-type buffer struct {
-	arena *memory.Arena
-	store *column.Store
-	kept  []*column.Batch
-	rows  int
-}
-
-func (u *buffer) add(b *column.Batch) {
-	if u.store == nil {
-		u.store = column.NewStore(u.arena)
-	}
-	u.kept, u.rows = append(u.kept, u.store.Keep(b)), u.rows+b.Len()
-}
-
-// drain moves the rows of input that were added into one batch in arena.
-func (u *buffer) drain(arena *memory.Arena, input keyed) *column.Batch {
-	all := concat(arena, input.types, u.kept)
-	u.clear()
-	return all
-}
-
-func (u *buffer) clear() {
-	u.arena.Free()
-	*u = buffer{arena: u.arena}
-}
-
 // sorter sorts a partition. What does not fit is written in sorted runs, which it merges at the end.
 type sorter struct {
-	buffer
+	column.Buffer
 	space  *workspace
 	input  keyed
 	order  sorting.Order
@@ -48,17 +20,17 @@ type sorter struct {
 }
 
 func newSorter(w *workspace, input keyed, order sorting.Order) *sorter {
-	return &sorter{buffer: buffer{arena: w.newArena()}, space: w, input: input, order: order}
+	return &sorter{Buffer: column.Buffer{Arena: w.newArena()}, space: w, input: input, order: order}
 }
 
 // crowded reports whether the rows so far can only just be sorted in memory.
 func (s *sorter) crowded() bool {
-	size := s.arena.Size()
-	return !s.space.fits(size + max(size, sortBytes*int64(s.rows)))
+	size := s.Arena.Size()
+	return !s.space.fits(size + max(size, sortBytes*int64(s.Rows)))
 }
 
 func (s *sorter) push(b *column.Batch) error {
-	if s.add(b); s.crowded() {
+	if s.Add(b); s.crowded() {
 		return s.writeRun()
 	}
 	return nil
@@ -68,7 +40,7 @@ func (s *sorter) writeRun() error {
 	if s.writer == nil {
 		s.writer = s.space.newWriter()
 	}
-	if err := s.emitBuffer(len(s.input.types), s.rows, s.writer.Write); err != nil {
+	if err := s.emitBuffer(len(s.input.types), s.Rows, s.writer.Write); err != nil {
 		return err
 	}
 	run, err := s.writer.Finish()
@@ -80,7 +52,7 @@ func (s *sorter) writeRun() error {
 func (s *sorter) emitBuffer(columns, count int, emit emitter) error {
 	arena := s.space.own.NewArena()
 	defer arena.Free()
-	all := s.drain(arena, s.input)
+	all := s.Drain(arena, s.input.types)
 	rows, err := s.order.Sort(s.space.Context, arena, s.input.keysOf(all, new(column.Scratch)))
 	if err != nil {
 		return err
@@ -91,7 +63,7 @@ func (s *sorter) emitBuffer(columns, count int, emit emitter) error {
 // finish emits that many of the first columns of all rows.
 func (s *sorter) finish(columns int, emit emitter) error {
 	if s.runs == nil {
-		return s.emitBuffer(columns, s.rows, emit)
+		return s.emitBuffer(columns, s.Rows, emit)
 	}
 	if err := s.writeRun(); err != nil {
 		return err

@@ -141,22 +141,6 @@ func eachAlone(from, to int) []int {
 	return bounds
 }
 
-func countRows(batches []*column.Batch) int {
-	rows := 0
-	for _, b := range batches {
-		rows += b.Len()
-	}
-	return rows
-}
-
-func concat(arena *memory.Arena, columnTypes []types.DataType, batches []*column.Batch) *column.Batch {
-	joined := &column.Batch{Columns: make([]*column.Vector, len(columnTypes)), Rows: countRows(batches)}
-	for i, t := range columnTypes {
-		joined.Columns[i] = column.Concat(arena, t, column.Pieces(batches, i))
-	}
-	return joined
-}
-
 func typesOf(attributes []*expr.Attribute) []types.DataType {
 	return expr.TypesOf(expr.Exprs(attributes))
 }

@@ -62,7 +62,7 @@ func (p partitioned) whole(arena *memory.Arena, columnTypes []types.DataType) (*
 		defer release()
 		all = append(all, batches...)
 	}
-	return concat(arena, columnTypes, all), nil
+	return column.ConcatBatches(arena, columnTypes, all), nil
 }
 
 // stream replays the rows.

@@ -38,19 +38,19 @@ func (r *run) openWindow(p *physical.Window, in stream) (_ stream, err error) {
 func (w *windowing) read(t *task, partition int, emit emitter) error {
 	space, s := t.newWorkspace(w.Window), t.newScratch()
 	defer space.close()
-	pending := &buffer{arena: space.newArena()}
+	pending := &column.Buffer{Arena: space.newArena()}
 	err := w.input.read(t, partition, func(b *column.Batch) error {
 		for s.Reset(); ; {
-			count := min(b.Len(), windowRows-pending.rows)
+			count := min(b.Len(), windowRows-pending.Rows)
 			if count <= 0 {
-				count = w.continuing(pending.kept[len(pending.kept)-1], b, s)
+				count = w.continuing(pending.Kept[len(pending.Kept)-1], b, s)
 			}
 			if count == b.Len() {
-				pending.add(b)
+				pending.Add(b)
 				break
 			}
 			if count > 0 {
-				pending.add(b.Slice(0, count, s))
+				pending.Add(b.Slice(0, count, s))
 				b = b.Slice(count, b.Len(), s)
 			} else if err := w.compute(space, pending, emit); err != nil {
 				return err
@@ -58,7 +58,7 @@ func (w *windowing) read(t *task, partition int, emit emitter) error {
 		}
 		return nil
 	})
-	if err != nil || pending.rows == 0 {
+	if err != nil || pending.Rows == 0 {
 		return err
 	}
 	return w.compute(space, pending, emit)
@@ -77,10 +77,10 @@ func (w *windowing) continuing(before, b *column.Batch, s *column.Scratch) int {
 }
 
 // compute empties pending, which holds whole partitions. One that is too large for memory is paged.
-func (w *windowing) compute(space *workspace, pending *buffer, emit emitter) (err error) {
+func (w *windowing) compute(space *workspace, pending *column.Buffer, emit emitter) (err error) {
 	arena := space.own.NewArena()
 	defer arena.Free()
-	all := pending.drain(arena, w.input)
+	all := pending.Drain(arena, w.input.types)
 	operands := w.input.keysOf(all, new(column.Scratch))
 	rows := window.NewInput(space.Context, arena, all.Rows, operands[:len(w.PartitionBy)], operands[len(w.PartitionBy):w.starts[0]])
 	results := make([]window.Result, len(w.calls))

@@ -8,6 +8,7 @@ import (
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
 	"gospark/engine/internal/sorting"
+	"gospark/plans/types"
 )
 
 const (
@@ -52,7 +53,7 @@ func (m Merger) Merge(ctx context.Context, runs []Run, emit func(*column.Batch) 
 // cursor is the part of a run that has yet to be merged.
 type cursor struct {
 	Run
-	reader
+	*reader
 	batch *column.Batch
 	keys  []*column.Vector
 	next  int
@@ -75,12 +76,12 @@ func (c *cursor) fill(keys []int) (err error) {
 // mergeFew takes from each run the rows that are sure to come next, and radix sorts them,
 // which is several times faster than comparing its way through a heap.
 func (m Merger) mergeFew(ctx context.Context, runs []Run, emit func(*column.Batch) error) error {
-	buffers, working := m.Pool.NewArena(), m.Pool.NewArena()
-	defer buffers.Free()
+	working := m.Pool.NewArena()
 	defer working.Free()
 	cursors := make([]*cursor, len(runs))
 	for i, run := range runs {
-		cursors[i] = &cursor{Run: run, reader: reader{arena: buffers}}
+		cursors[i] = &cursor{Run: run, reader: newReader(m.Pool)}
+		defer cursors[i].reader.close()
 	}
 	var s column.Scratch
 	for ctx.Err() == nil {
@@ -133,4 +134,19 @@ func (m Merger) takeRound(cursors []*cursor, s *column.Scratch) (pieces []*colum
 		}
 	}
 	return pieces
+}
+
+// chain joins batches without selections, and copies no strings.
+func chain(columnTypes []types.DataType, pieces []*column.Batch, s *column.Scratch) *column.Batch {
+	if len(pieces) == 1 {
+		return pieces[0]
+	}
+	joined := &column.Batch{Columns: s.Vectors(len(columnTypes))}
+	for _, piece := range pieces {
+		joined.Rows += piece.Rows
+	}
+	for i, t := range columnTypes {
+		joined.Columns[i] = column.Chain(t, column.Pieces(pieces, i), s)
+	}
+	return joined
 }

@@ -66,9 +66,7 @@ func newWriter(pool *memory.Pool, file *memory.File) *Writer {
 // Write adds the selected rows of b to the run.
 func (w *Writer) Write(b *column.Batch) error {
 	if w.run.types == nil {
-		for _, v := range b.Columns {
-			w.run.types = append(w.run.types, v.Type)
-		}
+		w.run.types = typesOf(b)
 	}
 	var slices column.Scratch
 	for from := 0; from < b.Len(); {
@@ -131,9 +129,19 @@ func (w *Writer) Close() { w.run.file.Close() }
 
 // reader holds one segment at a time.
 type reader struct {
-	arena   *memory.Arena
-	buffer  []byte
-	scratch column.Scratch
+	// arena holds buffer, and joined a segment of several pieces.
+	arena, joined *memory.Arena
+	buffer        []byte
+	scratch       column.Scratch
+}
+
+func newReader(pool *memory.Pool) *reader {
+	return &reader{arena: pool.NewArena(), joined: pool.NewArena()}
+}
+
+func (r *reader) close() {
+	r.arena.Free()
+	r.joined.Free()
 }
 
 // read returns a batch without a selection that is valid until the next call.
@@ -147,20 +155,15 @@ func (r *reader) read(run Run, s segment) (*column.Batch, error) {
 	for d := (decoder{rest: r.buffer, scratch: &r.scratch}); len(d.rest) > 0; {
 		pieces = append(pieces, d.batch(run.types))
 	}
-	return chain(run.types, pieces, &r.scratch), nil
+	if r.joined.Free(); len(pieces) == 1 {
+		return pieces[0], nil
+	}
+	return column.ConcatBatches(r.joined, run.types, pieces), nil
 }
 
-// chain joins batches without selections.
-func chain(columnTypes []types.DataType, pieces []*column.Batch, s *column.Scratch) *column.Batch {
-	if len(pieces) == 1 {
-		return pieces[0]
+func typesOf(b *column.Batch) (columnTypes []types.DataType) {
+	for _, v := range b.Columns {
+		columnTypes = append(columnTypes, v.Type)
 	}
-	joined := &column.Batch{Columns: s.Vectors(len(columnTypes))}
-	for _, piece := range pieces {
-		joined.Rows += piece.Rows
-	}
-	for i, t := range columnTypes {
-		joined.Columns[i] = column.Chain(t, column.Pieces(pieces, i), s)
-	}
-	return joined
+	return columnTypes
 }

@@ -9,6 +9,13 @@ import (
 	"gospark/engine/internal/memory"
 )
 
+// A spool of more than fewLanes gathers up to these rows or bytes.
+const (
+	fewLanes      = 8
+	gatheredRows  = 1 << 16
+	gatheredBytes = 4 << 20
+)
+
 // Spool keeps batches in order, in pages of memory that go to disk when others need the room. Its rows
 // may be dealt into lanes, which are read apart. One goroutine fills it, and after Seal any number may read it.
 type Spool struct {
@@ -21,6 +28,9 @@ type Spool struct {
 	filling *page
 	store   *column.Store
 	scratch *column.Scratch
+	// gathered waits to be dealt by place.
+	gathered column.Buffer
+	place    Placer
 	// saving is held by an eviction, for its use of file.
 	saving sync.Mutex
 	file   *memory.File
@@ -34,6 +44,8 @@ type SpoolConfig struct {
 	PageBytes int64
 	// OnDisk sends every page there as soon as it is full.
 	OnDisk bool
+	// Gathers lets a spool of many lanes join batches before it deals them, so that each lane gets longer pieces.
+	Gathers bool
 }
 
 type page struct {
@@ -64,7 +76,7 @@ type Placer func(b *column.Batch, s *column.Scratch) []int32
 
 // NewSpool returns an empty spool, which the caller must close.
 func NewSpool(config SpoolConfig, lanes int) *Spool {
-	return &Spool{SpoolConfig: config, Rows: make([]int, lanes), file: config.Pool.NewFile()}
+	return &Spool{SpoolConfig: config, Rows: make([]int, lanes), file: config.Pool.NewFile(), gathered: column.Buffer{Arena: config.Pool.NewArena()}}
 }
 
 // Append copies the selected rows of b into a spool of one lane.
@@ -72,10 +84,25 @@ func (sp *Spool) Append(b *column.Batch) error { return sp.Deal(b, nil) }
 
 // Deal copies the selected rows of b, each into its lane.
 func (sp *Spool) Deal(b *column.Batch, place Placer) error {
+	if sp.Gathers && len(sp.Rows) > fewLanes {
+		sp.place = place
+		if sp.gathered.Add(b); sp.gathered.Rows < gatheredRows && sp.gathered.Arena.Size() < min(sp.PageBytes, gatheredBytes) {
+			return nil
+		}
+		return sp.dealGathered()
+	}
 	if sp.open(); sp.store == nil {
 		sp.store = column.NewStore(sp.filling.arena)
 	}
 	return sp.add(sp.dealt(sp.store.Keep(b), place, sp.filling.arena))
+}
+
+func (sp *Spool) dealGathered() error {
+	if sp.gathered.Rows == 0 {
+		return nil
+	}
+	sp.open()
+	return sp.add(sp.dealt(sp.gathered.Drain(sp.filling.arena, typesOf(sp.gathered.Kept[0])), sp.place, sp.filling.arena))
 }
 
 // Build adds to a spool of one lane the batch that build makes in the arena.
@@ -122,6 +149,9 @@ func (sp *Spool) add(b block) error {
 
 // Seal lets the rows so far be read, and be evicted. More may be added while no one reads.
 func (sp *Spool) Seal() error {
+	if err := sp.dealGathered(); err != nil {
+		return err
+	}
 	p := sp.filling
 	if sp.filling, sp.store, sp.scratch = nil, nil, nil; p == nil {
 		return nil
@@ -169,8 +199,8 @@ func (sp *Spool) Read(lane int, emit func(*column.Batch) error) error {
 	if sp.Rows[lane] == 0 {
 		return nil
 	}
-	r := &reader{arena: sp.Pool.NewArena()}
-	defer r.arena.Free()
+	r := newReader(sp.Pool)
+	defer r.close()
 	for _, p := range sp.pages {
 		if err := p.read(lane, r, emit); err != nil {
 			return err
@@ -218,7 +248,8 @@ func (sp *Spool) Load(arena *memory.Arena) (batches []*column.Batch, release fun
 			release = func() {}
 		}
 	}()
-	r, store := &reader{arena: arena}, column.NewStore(arena)
+	r, store := newReader(sp.Pool), column.NewStore(arena)
+	defer r.close()
 	var loaded []*column.Batch
 	for i, p := range sp.pages {
 		if inMemory[i] {
@@ -257,8 +288,8 @@ func (sp *Spool) Redeal(lanes int, place Placer, interrupted func() error) error
 	old, bytes := sp.pages, sp.Bytes
 	defer func() { sp.pages, sp.Bytes = append(sp.pages, old...), bytes }()
 	sp.pages, sp.Rows = nil, make([]int, lanes)
-	r := &reader{arena: sp.Pool.NewArena()}
-	defer r.arena.Free()
+	r := newReader(sp.Pool)
+	defer r.close()
 	for ; len(old) > 0; old = old[1:] {
 		if err := cmp.Or(interrupted(), sp.redeal(old[0], r, place)); err != nil {
 			return err
@@ -302,5 +333,6 @@ func (sp *Spool) Close() {
 	if sp.filling != nil {
 		sp.filling.arena.Free()
 	}
+	sp.gathered.Arena.Free()
 	sp.file.Close()
 }
