@@ -24,6 +24,16 @@ func (s *Session) checkOverwrite(ctx context.Context, frame *logical.Frame, to b
 		return nil
 	}
 	files, err := s.InputFiles(ctx, frame)
+	if l := s.current.Load(); l != nil {
+		// Spark lists no files for what is cached, though it may have to read them yet, or for subqueries.
+		t := l.newTranslator(ctx, false)
+		t.relation(frame)
+		for step := range t.frames {
+			if read, ok := step.Child.(*logical.Read); ok {
+				files = append(files, read.Paths...)
+			}
+		}
+	}
 	for _, file := range files {
 		if unescaped, err := url.PathUnescape(file); err == nil {
 			file = unescaped

@@ -21,6 +21,8 @@ const (
 	defaultPort        = "15002"
 	defaultMessageSize = 128 << 20
 	maxUserAgent       = 2048
+	// A token shorter than distinctiveToken is hidden only as a whole word, or it would be found inside many.
+	distinctiveToken = 8
 	// Hidden stands where a secret was.
 	Hidden = "***"
 )
@@ -140,8 +142,9 @@ func (e *Endpoint) Same(other *Endpoint) bool {
 // Scrub hides the token in what a server or a proxy says.
 func (e *Endpoint) Scrub(text string) string {
 	credentials := e.headers().Get("authorization")
-	if token := credentials[strings.IndexByte(credentials, ' ')+1:]; token != "" {
-		// A short token must not be found inside every word that has its letters.
+	if token := credentials[strings.IndexByte(credentials, ' ')+1:]; len(token) >= distinctiveToken {
+		return strings.ReplaceAll(text, token, Hidden)
+	} else if token != "" {
 		return regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(token)+`(\W|$)`).ReplaceAllString(text, "${1}"+Hidden+"${2}")
 	}
 	return text
