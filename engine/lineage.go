@@ -2,15 +2,19 @@ package engine
 
 import (
 	"fmt"
+	"strings"
 
 	"gospark/engine/host"
 	"gospark/engine/internal/rdd"
 	"gospark/render"
 )
 
-// Explain prints the lineage, as ToDebugString gives it. A notebook also gets its stages as a picture.
+// Explain prints the lineage, as ToDebugString gives it, and each func's tier. A notebook also gets its stages as a picture.
 func (r UntypedRDD) Explain() {
 	text := r.ToDebugString()
+	if tiers := r.driver("Explain").Tiers(r.node()); tiers != nil {
+		text += "\n" + strings.TrimSuffix(render.Closures(tiers), "\n")
+	}
 	r.Context().session.showPlan(text, r.picture())
 }
 

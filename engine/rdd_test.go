@@ -89,7 +89,7 @@ func TestStorageLevels(t *testing.T) {
 			t.Errorf("%s: %+v after %d calls", level, stored, computed.Value())
 		}
 		cached.Unpersist()
-		eventually(t, "the cache is freed", func() bool { return spark.MemoryUsage().OffHeapBytes+spark.MemoryUsage().DiskBytes == 0 })
+		eventually(t, "the cache is freed", func() bool { return holdsNothing(spark) })
 	}
 	spark, sc := testContext(t)
 	// A row of one long is its length, its null bits and its slot.
@@ -97,6 +97,11 @@ func TestStorageLevels(t *testing.T) {
 	equal(t, spark.Storage()[0].Bytes, 100*(4+8+8))
 	fails(t, func() { sc.Parallelize([]struct{ Run func() }{}).Persist(MemoryOnlySer) }, "ENCODER_NOT_FOUND", "Run")
 	fails(t, func() { sc.Range(1).Cache().Persist(DiskOnly) }, "CANNOT_CHANGE_STORAGE_LEVEL")
+}
+
+func holdsNothing(spark *SparkSession) bool {
+	usage := spark.MemoryUsage()
+	return usage.OffHeapBytes+usage.HeapBytes+usage.DiskBytes == 0
 }
 
 // eventually collects garbage until a condition holds. Its deadline only turns a hang into a failure.
@@ -122,7 +127,7 @@ func TestOnlyLostShuffleOutputIsRecomputed(t *testing.T) {
 	equal(t, lastStages(spark)[0].Tasks, victim.ShuffleBlocks)
 	equal(t, computed.Value(), 800+100*int64(victim.ShuffleBlocks))
 	eventually(t, "the output of an unreachable shuffle is freed", func() bool {
-		return sc.Executors()[0].ShuffleBlocks+sc.Executors()[1].ShuffleBlocks == 0 && spark.MemoryUsage().OffHeapBytes == 0
+		return sc.Executors()[0].ShuffleBlocks+sc.Executors()[1].ShuffleBlocks == 0 && holdsNothing(spark)
 	})
 }
 

@@ -82,10 +82,15 @@ type OperatorMetrics struct {
 
 // Explain describes a query. The text ends in a line break.
 func Explain(mode ExplainMode, e Explanation) string {
-	if len(e.Closures) == 0 {
-		return explainPlans(mode, e)
+	return explainPlans(mode, e) + Closures(e.Closures)
+}
+
+// Closures is the section that follows a plan or a lineage, with a line on each Go func. Without any it is empty.
+func Closures(lines []string) string {
+	if len(lines) == 0 {
+		return ""
 	}
-	return explainPlans(mode, e) + "\n" + explainSection("Closures", strings.Join(e.Closures, "\n")+"\n")
+	return "\n" + explainSection("Closures", strings.Join(lines, "\n")+"\n")
 }
 
 func explainPlans(mode ExplainMode, e Explanation) string {

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"gospark/engine/host"
+	"gospark/engine/internal/rdd/objects"
 	"gospark/plans/conf"
 )
 
@@ -47,6 +48,9 @@ func Prepare(name string, given host.Native, env Environment) *Func {
 // Concurrent reports whether tasks may call the func at once. Map and Fold see to that themselves.
 func (f *Func) Concurrent() bool { return f.known.Concurrent }
 
+// Isolated reports whether the func reads no variable outside itself, so that its results can refer to none.
+func (f *Func) Isolated() bool { return f.known.Isolated }
+
 // Version differs between two actions if the func's code, or a value that it captured, is known to have changed.
 func (f *Func) Version() uint64 {
 	if f.known.Version == nil {
@@ -57,6 +61,18 @@ func (f *Func) Version() uint64 {
 
 // Position says where the user wrote the func, or is empty.
 func (f *Func) Position() string { return f.known.Position }
+
+// Describe gives the func's line in an explanation. notLifted is why it is not, or nil.
+func (f *Func) Describe(notLifted error) string {
+	line := f.name
+	if f.Position() != "" {
+		line += " at " + f.Position()
+	}
+	if notLifted == nil {
+		return line + ": lifted"
+	}
+	return line + ": " + f.Tier() + "; not lifted: " + notLifted.Error()
+}
 
 // Tier says how the func is called if it is not lifted, and why in no better way.
 func (f *Func) Tier() string {
@@ -126,8 +142,17 @@ func (f *Func) Map(ctx context.Context, rows int, parameters, results []reflect.
 	return f.batch(ctx, func(best host.Native) { mapWith(ctx, best, rows, parameters, results) })
 }
 
-// MapEach is Map that calls done after each row, before the func is called again from any task.
-func (f *Func) MapEach(ctx context.Context, rows int, parameters, results []reflect.Value, done func(row int)) error {
+// MapApart is Map that copies each result as it comes, if the func might be returning one buffer of its own again and again.
+func (f *Func) MapApart(ctx context.Context, rows int, parameters, results []reflect.Value) error {
+	var mutable []objects.Slice
+	for _, result := range results {
+		if values := objects.Of(result); !f.known.Concurrent && values.Type.Mutable() {
+			mutable = append(mutable, values)
+		}
+	}
+	if mutable == nil {
+		return f.Map(ctx, rows, parameters, results)
+	}
 	all := slices.Concat(parameters, results)
 	one := make([]reflect.Value, len(all))
 	return f.batch(ctx, func(best host.Native) {
@@ -136,7 +161,9 @@ func (f *Func) MapEach(ctx context.Context, rows int, parameters, results []refl
 				one[i] = values.Slice(row, row+1)
 			}
 			mapWith(ctx, best, 1, one[:len(parameters)], one[len(parameters):])
-			done(row)
+			for _, values := range mutable {
+				values.Cut(row, row+1).Detach()
+			}
 		}
 	})
 }

@@ -1,7 +1,9 @@
 package rdd
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -74,4 +76,37 @@ func bytesText(bytes int64) string {
 		size, units = size/1024, units[1:]
 	}
 	return fmt.Sprintf("%.1f %s", size, units[0])
+}
+
+// Tiers says of each func in the lineage how it would run now, the earliest first.
+func (d *Driver) Tiers(n *RDD) (lines []string) {
+	r := d.newRun(nil)
+	n.walk(map[*RDD]bool{}, func(n *RDD) bool {
+		if op, ok := n.Recipe().Operator.(calling); ok {
+			for _, f := range slices.Backward(op.funcs()) {
+				if f != nil {
+					lines = append(lines, r.prepare(f).Describe(r.whyNotLifted(op, f)))
+				}
+			}
+		}
+		return len(lines) < mostLines
+	})
+	slices.Reverse(lines)
+	return slices.Compact(lines)
+}
+
+func (r *run) whyNotLifted(op calling, f *Func) (err error) {
+	switch op := op.(type) {
+	case *Map, *Filter:
+		_, err = r.prepare(f).lifted()
+	case *Combine:
+		if f == op.Combiner.Merge {
+			_, err = r.bindCombiner(op.merging).reduction()
+		} else {
+			_, err = r.bindCombiner(op.Combiner).reduction()
+		}
+	default:
+		err = errors.New("it takes or gives an iterator")
+	}
+	return err
 }

@@ -52,14 +52,15 @@ func (m *Map) open(r *run, n *RDD, inputs []reader) (reader, error) {
 	return stepping(inputs[0], func(t *task, _ int, emit emitter) (emitter, error) {
 		apply, err := f.applier(t)
 		var s column.Scratch
-		return func(b *batch) error {
+		var paced pacer
+		push := func(b *batch) error {
 			s.Reset()
 			results, err := apply(b.rows, b.parts(t, m.Reads, input), &s)
 			if err != nil {
 				return err
 			}
 			out := &batch{rows: b.rows, fields: results}
-			switch m.Keeps {
+			switch paced.observe(out); m.Keeps {
 			case KeepsKey:
 				out.fields = []field{b.fields[0], results[0]}
 			case KeepsElement:
@@ -69,14 +70,40 @@ func (m *Map) open(r *run, n *RDD, inputs []reader) (reader, error) {
 				return t.emitAll(flatten(out, &s), emit)
 			}
 			return emit(out)
-		}, err
+		}
+		if _, notLifted := f.lifted(); notLifted == nil || n.Element.Flat() && !m.Flat {
+			return push, err
+		}
+		return func(b *batch) error { return t.inBatches(b, paced.rows, push) }, err
 	}), nil
+}
+
+// pacer sizes the batches of a func whose results may be large, by those that it gave last.
+type pacer struct{ next int }
+
+const (
+	pacedBytes  = 4 << 20
+	pacedGrowth = 8
+	// pacedSample is how many of a batch's rows are measured.
+	pacedSample = 16
+)
+
+func (p *pacer) rows() int { return max(1, p.next) }
+
+func (p *pacer) observe(b *batch) {
+	bytes, rows := int64(1), int64(min(b.rows, pacedSample))
+	for _, f := range b.fields {
+		if f.values.Type != nil && !f.of.Flat() {
+			bytes += f.values.Cut(b.rows-int(rows), b.rows).Bytes()
+		}
+	}
+	p.next = int(min(pacedBytes*rows/bytes, int64(pacedGrowth*p.rows())))
 }
 
 // flatten gives a row for each element of the slices in the last field.
 func flatten(b *batch, s *column.Scratch) *batch {
 	lists := b.fields[len(b.fields)-1]
-	elements := field{of: lists.of.Elem()}
+	elements := field{of: lists.of.Elem(), shared: lists.shared}
 	var parents []int32
 	switch {
 	case lists.vector != nil && lists.vector.Class() == column.Lists:
@@ -197,7 +224,13 @@ func (p *Sample) open(_ *run, _ *RDD, inputs []reader) (reader, error) {
 					return err
 				}
 				for range p.copies(random, high) {
-					kept = append(kept, int32(row))
+					if kept = append(kept, int32(row)); len(kept) > b.rows {
+						if err := t.emitAll(b.take(kept, &s), emit); err != nil {
+							return err
+						}
+						s.Reset()
+						kept = kept[:0]
+					}
 				}
 			}
 			return t.emitAll(b.take(kept, &s), emit)
@@ -261,9 +294,12 @@ type gathering struct {
 }
 
 func (g *gathering) taker(t *task) emitter {
+	var bytes int64
 	return func(b *batch) error {
-		g.add(b.whole(t, g.of).owned(t))
-		return nil
+		values := b.whole(t, g.of).owned(t)
+		g.add(values)
+		bytes += values.Bytes()
+		return t.checkHeld(bytes)
 	}
 }
 

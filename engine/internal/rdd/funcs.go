@@ -55,7 +55,7 @@ func (f *bound) call(ctx context.Context, rows int, arguments ...objects.Slice) 
 	for t := range f.signature.Outs() {
 		results = append(results, objects.TypeOf(t).Make(rows))
 	}
-	return results, f.Map(ctx, rows, reflected(arguments), reflected(results))
+	return results, f.MapApart(ctx, rows, reflected(arguments), reflected(results))
 }
 
 func reflected(columns []objects.Slice) []reflect.Value {
@@ -86,7 +86,8 @@ func (f *bound) applier(t *task) (applier, error) {
 		if err != nil {
 			return nil, err
 		}
-		return batchOf(results...).fields, nil
+		// A result may be a map or a slice that the func captured.
+		return batchOf(results...).sharedIf(f.Concurrent() && !f.Isolated()).fields, nil
 	}, nil
 }
 

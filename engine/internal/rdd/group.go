@@ -48,8 +48,10 @@ func (p *pairBuffer) fill(rows source, held *working, spill func() error) error 
 		columns, shared := b.columns(held.t)
 		p.keys, p.values, p.shared = append(p.keys, columns[0]), append(p.values, columns[1]), p.shared || shared
 		over, err := held.add(bytesOf(columns) + indexBytes*int64(b.rows)/2)
-		if !over || err != nil || spill == nil {
+		if !over || err != nil {
 			return err
+		} else if spill == nil {
+			return held.t.checkHeld(held.bytes)
 		}
 		defer held.release()
 		return spill()

@@ -2,7 +2,6 @@ package rdd
 
 import (
 	"cmp"
-	"iter"
 	"reflect"
 	"slices"
 
@@ -66,16 +65,18 @@ func (t *task) iterate(f *bound, arguments []reflect.Value, emit emitter) error 
 	var stopped error
 	err := f.Call(t.Context, func(fn any) error {
 		for _, seq := range reflect.ValueOf(fn).Call(arguments) {
-			stopped = t.drain(objects.Batches(seq, t.batchRows), emit)
+			stopped = t.drain(seq, emit)
 		}
 		return nil
 	})
 	return cmp.Or(t.failed(nil), t.interrupted(), err, stopped)
 }
 
-func (t *task) drain(batches iter.Seq[objects.Slice], emit emitter) (err error) {
-	batches(func(values objects.Slice) bool {
+func (t *task) drain(seq reflect.Value, emit emitter) (err error) {
+	var paced pacer
+	objects.Batches(seq, func() int { return min(t.batchRows(), paced.rows()) })(func(values objects.Slice) bool {
 		if err = t.interrupted(); err == nil {
+			paced.observe(batchOf(values))
 			err = emit(batchOf(values))
 		}
 		return err == nil

@@ -1,6 +1,7 @@
 package rdd
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -121,7 +122,14 @@ func (op *Leading) open(r *run, n *RDD, inputs []reader) (reader, error) {
 	key, compare := r.prepare(op.Key), r.prepare(op.Compare)
 	return func(t *task, partition int, emit emitter) error {
 		ranked := &ranking{Leading: op, ctx: t.Context, pool: t.memory(), key: key, compare: compare}
-		err := t.gulp(t.sourceOf(inputs[0], partition), func(b *batch) error { return ranked.add(b.whole(t, n.Element).owned(t)) })
+		var bytes int64
+		err := t.gulp(t.sourceOf(inputs[0], partition), func(b *batch) error {
+			values := b.whole(t, n.Element).owned(t)
+			if !ranked.full {
+				bytes += values.Bytes()
+			}
+			return cmp.Or(t.checkHeld(bytes), ranked.add(values))
+		})
 		if err == nil {
 			err = ranked.trim()
 		}

@@ -14,6 +14,7 @@ import (
 	"gospark/engine/internal/memory"
 	"gospark/engine/internal/rdd/objects"
 	"gospark/engine/internal/scheduler"
+	"gospark/plans/sqlerr"
 )
 
 // task is what operators know of the task that runs them.
@@ -151,14 +152,16 @@ func (t *task) gulp(rows source, emit emitter) error {
 }
 
 // emitAll emits a batch of any size, or of none, as batches of the usual one.
-func (t *task) emitAll(b *batch, emit emitter) error {
+func (t *task) emitAll(b *batch, emit emitter) error { return t.inBatches(b, t.batchRows, emit) }
+
+func (t *task) inBatches(b *batch, size func() int, emit emitter) error {
 	var s column.Scratch
 	for from, to := 0, 0; from < b.rows; from = to {
 		if err := t.interrupted(); err != nil {
 			return err
 		}
 		s.Reset()
-		to = min(from+t.batchRows(), b.rows)
+		to = min(from+size(), b.rows)
 		if err := emit(b.cut(from, to, &s)); err != nil {
 			return err
 		}
@@ -177,6 +180,15 @@ const (
 // budget is the size of the rows that a task works on at once.
 func (t *task) budget() int64 {
 	return max(leastBudget, t.run.Memory/int64(budgetShare*t.run.Pool.Parallelism()))
+}
+
+// checkHeld fails a task that needs more objects at once than the process could hold, since Go would end it.
+func (t *task) checkHeld(bytes int64) error {
+	if most := max(2*t.budget(), host.Memory()/int64(budgetShare*t.run.Pool.Parallelism())); bytes > most {
+		return sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY", "A task needs more than %d MB of elements in memory at once: one key's values, one partition "+
+			"for Glom or Cartesian, or the n of Top. Use more partitions, or ReduceByKey or AggregateByKey in place of GroupByKey.", most>>20)
+	}
+	return nil
 }
 
 // TaskContext is what a func knows of the task that calls it.

@@ -161,7 +161,7 @@ type reduction struct {
 
 func (c *combiner) lift() (*reduction, error) {
 	if c.add == nil || c.create != nil || c.add.signature.In(1) != c.Total.Go {
-		return nil, errors.New("its totals are not of the type of its values")
+		return nil, errors.New("the totals are not simply values")
 	}
 	value, err := attributeOf(c.Total.Go)
 	if err != nil {

@@ -11,7 +11,6 @@ import (
 	"gospark/engine/host"
 	"gospark/engine/internal/closure"
 	"gospark/engine/internal/encoder"
-	"gospark/engine/internal/rdd/objects"
 	"gospark/plans/sqlerr"
 )
 
@@ -54,12 +53,9 @@ func newSlice(element reflect.Type, length int) reflect.Value {
 	return reflect.MakeSlice(reflect.SliceOf(element), length, length)
 }
 
-// call copies each result as it comes if the func might be returning one buffer of its own again and again.
 func (c callable) call(ctx context.Context, rows int, parameters, results []reflect.Value) error {
-	if results != nil && !c.prepared.Concurrent() && !isArrowArray(c.signature().Out(0)) {
-		if values := objects.Of(results[0]); values.Type.Mutable() {
-			return c.prepared.MapEach(ctx, rows, parameters, results, func(row int) { values.Cut(row, row+1).Detach() })
-		}
+	if results != nil && !isArrowArray(c.signature().Out(0)) {
+		return c.prepared.MapApart(ctx, rows, parameters, results)
 	}
 	return c.prepared.Map(ctx, rows, parameters, results)
 }

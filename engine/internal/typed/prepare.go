@@ -35,16 +35,7 @@ func NewPreparation(env closure.Environment) *Preparation {
 // Tiers has a line for each func: its tier, and why it got no better one.
 func (p *Preparation) Tiers() (lines []string) {
 	for _, u := range p.uses {
-		line := u.name
-		if position := u.prepared.Position(); position != "" {
-			line += " at " + position
-		}
-		if u.notLifted == nil {
-			line += ": lifted"
-		} else {
-			line += ": " + u.prepared.Tier() + "; not lifted: " + u.notLifted.Error()
-		}
-		if !slices.Contains(lines, line) {
+		if line := u.prepared.Describe(u.notLifted); !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
