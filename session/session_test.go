@@ -19,7 +19,13 @@ import (
 // screen writes events down as a terminal would show them.
 type screen struct{ text strings.Builder }
 
-func (s *screen) Write(_ Stream, text string) { s.text.WriteString(text) }
+// Write leaves out the notice that a machine without cgo adds.
+func (s *screen) Write(_ Stream, text string) {
+	if !strings.HasPrefix(text, "Closures that are not lifted stay interpreted") {
+		s.text.WriteString(text)
+	}
+}
+
 func (s *screen) Display(bundle Bundle) {
 	s.text.WriteString(strings.TrimSuffix(bundle["text/plain"], "\n") + "\n")
 }
