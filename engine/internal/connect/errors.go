@@ -67,6 +67,10 @@ func (l *link) explain(ctx context.Context, err error) error {
 	case rpc.Unimplemented:
 		return sqlerr.New("CLUSTER_UNAVAILABLE", "What answers at %s is not a Spark Connect server: %s.", l.endpoint, said)
 	}
+	if status.Message == "Application error processing RPC" {
+		return sqlerr.New("CLUSTER_REFUSED_PLAN", "The Spark cluster could not read the request. Most likely its steps and expressions nest more than "+
+			"about 500 deep: cut the plan with LocalCheckpoint, or raise the server's spark.connect.grpc.marshallerRecursionLimit.")
+	}
 	failure := sparkError(l.exceptions(ctx, status))
 	failure.Message, failure.Pointer = l.endpoint.Scrub(failure.Message), l.endpoint.Scrub(failure.Pointer)
 	return failure
