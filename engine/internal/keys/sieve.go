@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"math"
 	"math/bits"
 
 	"gospark/engine/internal/column"
@@ -38,7 +39,8 @@ func NewSieve(arena *memory.Arena, v *column.Vector) *Sieve {
 		low, high = 0, 1<<bits.Len64(uint64(high))-1
 	}
 	sieve := &Sieve{least: least, greatest: greatest, low: low, span: uint64(high - low)}
-	words := int(sieve.span>>6) + 1
+	// A clear bit past the range stands for all that is outside it.
+	words := int(sieve.span>>6) + 2
 	if sieve.span > uint64(max(smallSieveBits, bitsPerKey*v.Len)) {
 		sieve.shift = uint(bits.LeadingZeros64(uint64(v.Len*bloomPerKey/64 + 1)))
 		words = 1 << (64 - sieve.shift)
@@ -79,16 +81,16 @@ func (f *Sieve) Select(v *column.Vector, rows []int32, s *column.Scratch) []int3
 	if v.Bounded && (v.Max < f.least || v.Min > f.greatest) {
 		return []int32{}
 	}
-	if rows == nil && f.isIndexedBy(v) {
+	if v = v.Flatten(s); rows == nil && f.exact() && f.span < math.MaxInt32 {
 		passed := column.Bitmap(column.Alloc[uint64](s, column.Words(v.Len)))
-		simd.Lookup(passed, simd.Ints{Data: v.Data[:v.Len*v.Width], Width: v.Width}, f.bits)
+		simd.Lookup(passed, f.bitNumbers(v, s), f.bits)
 		return passed.Selection(v.Len, s)
 	}
 	if rows == nil {
 		rows = s.Sequence(0, v.Len)
 	}
 	passed := column.Alloc[int32](s, len(rows))
-	switch v = v.Flatten(s); v.Width {
+	switch v.Width {
 	case 1:
 		return sift(f, column.Raw[int8](v), rows, passed)
 	case 2:
@@ -99,16 +101,22 @@ func (f *Sieve) Select(v *column.Vector, rows []int32, s *column.Scratch) []int3
 	return sift(f, column.Raw[int64](v), rows, passed)
 }
 
-// isIndexedBy reports whether every integer that v holds is the number of one of the bits.
-func (f *Sieve) isIndexedBy(v *column.Vector) bool {
-	if !f.exact() || f.low != 0 || v.Encoding != column.Flat || v.Width > 4 {
-		return false
+// bitNumbers gives the bit of each row of a flat vector. Often that is its own value.
+func (f *Sieve) bitNumbers(v *column.Vector, s *column.Scratch) simd.Ints {
+	if f.low == 0 && v.Width <= 4 {
+		low, high := v.Min, v.Max
+		if !v.Bounded || v.Valid != nil {
+			low, high = simd.MinMax(v.Integers())
+		}
+		if low >= 0 && uint64(high) <= f.span {
+			return v.Integers()
+		}
 	}
-	low, high := v.Min, v.Max
-	if !v.Bounded || v.Valid != nil {
-		low, high = simd.MinMax(v.Integers())
+	numbers, low, outside := column.Alloc[int32](s, v.Len), f.low, f.span+1
+	for row, value := range v.Int64s(s)[:len(numbers)] {
+		numbers[row] = int32(min(uint64(value-low), outside))
 	}
-	return low >= 0 && uint64(high) <= f.span
+	return simd.Of(numbers)
 }
 
 func sift[T column.Integer](f *Sieve, values []T, rows, passed []int32) []int32 {

@@ -25,3 +25,6 @@ func fastClassify(_, _, _ []uint64, _ []byte, _, _ byte) int { return 0 }
 func fastNumbers([]int64, []int8, Fields, byte) int          { return 0 }
 func fastDoubles([]float64, []int8, Fields, byte) int        { return 0 }
 func fastDates([]int64, []int8, Fields) int                  { return 0 }
+
+// DecodeSnappy reports false: without assembly, a library's decoder is the faster.
+func DecodeSnappy(_, _ []byte) bool { return false }

@@ -10,6 +10,7 @@ package simd
 //go:generate go run -C generate . -family widths -pkg simd -out ../widths_amd64.s -stubs ../widths_amd64.go
 //go:generate go run -C generate . -family arithmetic -pkg simd -out ../arithmetic_amd64.s -stubs ../arithmetic_amd64.go
 //go:generate go run -C generate . -family text -pkg simd -out ../text_amd64.s -stubs ../text_amd64.go
+//go:generate go run -C generate . -family memory -pkg simd -out ../memory_amd64.s -stubs ../memory_amd64.go
 
 import (
 	"math"

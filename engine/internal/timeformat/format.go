@@ -13,6 +13,8 @@ type Format struct {
 	pattern string
 	items   []item
 	hasEra  bool
+	// template is nil unless the pattern has only text and the usual numbers.
+	template *template
 }
 
 // item is a run of one letter, literal text (no letter), or a bracket of an optional section.
@@ -66,6 +68,7 @@ func Compile(pattern string) (*Format, error) {
 			f.items[i].reserved = next.count + next.reserved
 		}
 	}
+	f.template = newTemplate(f.items)
 	return f, nil
 }
 

@@ -18,16 +18,13 @@ func (f *Format) Append(out []byte, micros int64, zone *time.Location) ([]byte, 
 	local := calendar.ToLocal(micros, zone)
 	m := moment{days: calendar.FloorDiv(local, types.MicrosPerDay), clock: calendar.FloorMod(local, types.MicrosPerDay)}
 	m.year, m.month, m.day = calendar.Civil(m.days)
+	if f.template != nil && m.year >= 1 && m.year <= 9999 {
+		return f.template.fill(out, &m), nil
+	}
 	for i := range f.items {
 		switch it := &f.items[i]; it.letter {
 		case 0:
-			if len(it.text) == 1 {
-				out = append(out, it.text[0])
-			} else {
-				out = append(out, it.text...)
-			}
-		case 'd', 'H', 'm', 's':
-			out = appendPadded(out, m.number(it.letter), it.count)
+			out = append(out, it.text...)
 		case '[', ']':
 		case 'y':
 			out = f.appendYear(out, m.year, it.count)
@@ -51,12 +48,54 @@ type moment struct {
 	year, month, day int
 }
 
+// template is a pattern whose text always has one length, with holes for pairs of digits.
+type template struct {
+	text  []byte
+	holes []hole
+}
+
+// hole takes the pair of digits that pairLetters has at that position.
+type hole struct{ at, pair int }
+
+// pairLetters names the pairs. C is the century.
+const pairLetters = "CyMdHms"
+
+func newTemplate(items []item) *template {
+	t := new(template)
+	add := func(letter byte) {
+		t.holes, t.text = append(t.holes, hole{len(t.text), strings.IndexByte(pairLetters, letter)}), append(t.text, 0, 0)
+	}
+	for _, it := range items {
+		switch {
+		case it.letter == 0:
+			t.text = append(t.text, it.text...)
+		case it.letter == 'y' && it.count == 4:
+			add('C')
+			add('y')
+		case it.count == 2 && strings.IndexByte(pairLetters, it.letter) > 0:
+			add(it.letter)
+		default:
+			return nil
+		}
+	}
+	return t
+}
+
+func (t *template) fill(out []byte, m *moment) []byte {
+	year, seconds := uint32(m.year), uint32(uint64(m.clock)/types.MicrosPerSecond)
+	pairs := [8]uint32{year / 100, year % 100, uint32(m.month), uint32(m.day), seconds / 3600, seconds / 60 % 60, seconds % 60}
+	out = append(out, t.text...)
+	text := out[len(out)-len(t.text):]
+	for _, h := range t.holes {
+		pair := pairs[h.pair&7]
+		text[h.at], text[h.at+1] = '0'+byte(pair/10), '0'+byte(pair%10)
+	}
+	return out
+}
+
 func appendPadded(out []byte, value int64, width int) []byte {
 	if width == 2 && value < 100 {
 		return append(out, '0'+byte(value/10), '0'+byte(value%10))
-	}
-	if short := uint32(value); width == 4 && value < 10000 {
-		return append(out, '0'+byte(short/1000), '0'+byte(short/100%10), '0'+byte(short/10%10), '0'+byte(short%10))
 	}
 	for rest := value / 10; rest > 0; rest /= 10 {
 		width--

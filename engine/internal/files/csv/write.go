@@ -10,6 +10,7 @@ import (
 	"gospark/engine/internal/files/content"
 	"gospark/engine/internal/files/format"
 	"gospark/engine/internal/files/scalar"
+	"gospark/engine/internal/simd"
 	"gospark/plans/types"
 )
 
@@ -81,8 +82,9 @@ func (w *writer) writeHeader(fields []types.StructField) {
 func (w *writer) Write(batch *column.Batch) error {
 	w.scratch.Reset()
 	texts, appenders := make([][]string, w.columns), make([]scalar.Appender, w.columns)
+	plain := make([]bool, w.columns)
 	for i, v := range batch.Columns {
-		if v.Type == types.String {
+		if plain[i] = w.lacksSpecials(v); v.Type == types.String {
 			texts[i] = v.Strings(&w.scratch)
 		} else {
 			appenders[i] = w.style.Appender(v, &w.scratch)
@@ -102,8 +104,12 @@ func (w *writer) Write(batch *column.Batch) error {
 			switch {
 			case v.IsNull(row):
 				w.Text = append(w.Text, w.null...)
+			case texts[i] != nil && plain[i] && !w.needsQuotesAnyway(texts[i][row]):
+				w.Text = append(w.Text, texts[i][row]...)
 			case texts[i] != nil:
 				w.appendString(w.trim(texts[i][row]))
+			case plain[i] && w.null == "" && !w.quoteAll:
+				w.Text = appenders[i](w.Text, row)
 			default:
 				w.appendValue(appenders[i], row)
 			}
@@ -111,6 +117,29 @@ func (w *writer) Write(batch *column.Batch) error {
 		w.Text = append(w.Text, w.lineSeparator...)
 	}
 	return w.Spill()
+}
+
+// lacksSpecials reports whether it is quickly seen that no value of v is written with a special byte.
+func (w *writer) lacksSpecials(v *column.Vector) bool {
+	if kind := v.Type.Kind(); kind.IsIntegral() || kind == types.Decimal {
+		return !strings.ContainsFunc("0123456789.-", func(c rune) bool { return w.special[c] != 0 })
+	}
+	if v.Base != nil && v.Base.Len < v.Len {
+		v = v.Base
+	}
+	if v.Offsets == nil {
+		return false
+	}
+	text := simd.Ints{Data: v.Data[v.Offsets[0]:v.Offsets[v.Len]], Width: 1}
+	hits := column.Bitmap(column.Alloc[uint64](&w.scratch, column.Words(text.Len())))
+	for c, special := range w.special {
+		if special != 0 {
+			if simd.Range(hits, text, int64(int8(c)), int64(int8(c))); hits.Count(text.Len()) > 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // writeNulls writes a row of nulls, with quotes in one field where it would otherwise pass for padding.
@@ -156,8 +185,13 @@ func (w *writer) needsQuotes(text string) bool {
 	for i := range len(rest) {
 		found |= special[rest[i]]
 	}
-	return found != 0 || w.quote != 0 && (w.quoteAll || text == w.null || text == "" || text[0] <= ' ' || text[len(text)-1] <= ' ' ||
-		strings.HasPrefix(text, "\uFEFF"))
+	return found != 0 || w.quote != 0 && w.needsQuotesAnyway(text)
+}
+
+// needsQuotesAnyway reports whether text would be misread even without a special byte.
+func (w *writer) needsQuotesAnyway(text string) bool {
+	return w.quoteAll || text == w.null || text == "" || text[0] <= ' ' || text[len(text)-1] <= ' ' ||
+		strings.HasPrefix(text, "\uFEFF")
 }
 
 func (w *writer) appendString(text string) {

@@ -14,6 +14,7 @@ import (
 	meta "github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 
+	"gospark/engine/internal/simd"
 	"gospark/plans/sqlerr"
 )
 
@@ -41,7 +42,7 @@ func decompress(codec meta.CompressionCodec, out, in []byte) error {
 	var err error
 	switch codec {
 	case meta.Snappy:
-		if n, err = s2.DecodedLen(in); err == nil && n == len(out) {
+		if n, err = s2.DecodedLen(in); err == nil && n == len(out) && !simd.DecodeSnappy(out, in) {
 			_, err = s2.Decode(out, in)
 		}
 	case meta.Zstd:

@@ -11,6 +11,8 @@ const (
 	// A dictionary that outgrows either limit takes no more pages.
 	dictionaryEntries = 20 << 10
 	dictionaryBytes   = 1 << 20
+	// One that reaches trialEntries with hardly a repeat is all but sure to outgrow them.
+	trialEntries = 4 << 10
 )
 
 // dictionary numbers the distinct values of a chunk by their plain bytes.
@@ -20,14 +22,15 @@ type dictionary struct {
 	keys   []uint64
 	starts []int32
 	// slots is a hash table of codes plus one. It is at most a third full.
-	slots []uint16
-	shift uint
+	slots   []uint16
+	shift   uint
+	repeats int
 }
 
 func (d *dictionary) len() int { return len(d.keys) }
 
 func (d *dictionary) reset() {
-	d.plain, d.keys, d.starts = d.plain[:0], d.keys[:0], d.starts[:0]
+	d.plain, d.keys, d.starts, d.repeats = d.plain[:0], d.keys[:0], d.starts[:0], 0
 	clear(d.slots)
 }
 
@@ -77,11 +80,13 @@ func (d *dictionary) encode(codes []int32, plain []byte, size int) (_ []int32, f
 			}
 		}
 		if d.slots[at] == 0 {
-			if d.len() == dictionaryEntries || len(d.plain)+len(value) > dictionaryBytes {
+			if d.len() == trialEntries && d.repeats < trialEntries/32 || d.len() == dictionaryEntries || len(d.plain)+len(value) > dictionaryBytes {
 				return codes, true
 			}
 			d.keys, d.starts, d.plain = append(d.keys, key), append(d.starts, int32(len(d.plain))), append(d.plain, value...)
 			d.slots[at] = uint16(d.len())
+		} else {
+			d.repeats++
 		}
 		codes, plain = append(codes, int32(d.slots[at]-1)), plain[len(value):]
 	}

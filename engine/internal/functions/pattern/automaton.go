@@ -19,7 +19,8 @@ type automaton struct {
 	prefix  string
 	// Characters that no instruction tells apart share a class. firsts has the first of each, and one more is the end of the text.
 	firsts []rune
-	ascii  [utf8.RuneSelf]int32
+	// ascii has the class of each byte. Those of longer characters have a further one, whose steps are never built.
+	ascii [256]int32
 	// A state's number is where its steps start in next and details, which have one for each class. It is odd if
 	// the step to it found a match. details has where a step's links start, or until it is built its state's index.
 	next    []int32
@@ -80,8 +81,12 @@ func newAutomaton(tree *syntax.Regexp) *automaton {
 	slices.Sort(a.firsts)
 	a.firsts = slices.Compact(a.firsts)
 	for c := range a.ascii {
-		a.ascii[c] = a.classOf(rune(c))
+		if a.ascii[c] = a.classOf(rune(c)); c >= utf8.RuneSelf {
+			a.ascii[c] = int32(len(a.firsts) + 1)
+		}
 	}
+	// State zero leads only to itself.
+	a.next, a.details = make([]int32, len(a.firsts)+2), make([]int32, len(a.firsts)+2)
 	a.first = a.number(state{previous: -1, searching: true})
 	return a
 }
@@ -136,8 +141,8 @@ func (a *automaton) number(st state) int32 {
 	}
 	gap := (len(a.next) ^ int(key[2])) & 1
 	st.number = int32(len(a.next) + gap)
-	a.next = append(a.next, slices.Repeat([]int32{unbuilt}, gap+len(a.firsts)+1)...)
-	a.details = append(a.details, slices.Repeat([]int32{int32(len(a.states))}, gap+len(a.firsts)+1)...)
+	a.next = append(a.next, slices.Repeat([]int32{unbuilt}, gap+len(a.firsts)+2)...)
+	a.details = append(a.details, slices.Repeat([]int32{int32(len(a.states))}, gap+len(a.firsts)+2)...)
 	a.states, a.numbers[string(key)] = append(a.states, st), st.number
 	return st.number
 }
@@ -279,7 +284,7 @@ func (a *automaton) search(s string, at int, anyEnd bool) (end int) {
 // run takes the steps over ASCII that are built and lead to a state, noting them and the end of the latest match.
 func (a *automaton) run(s string, at int, current int32, end int) (int, int32, int) {
 	table, trace := a.next, a.trace[:len(s)]
-	for ; uint(at) < uint(len(s)) && s[at] < utf8.RuneSelf; at++ {
+	for ; uint(at) < uint(len(s)); at++ {
 		step := current + a.ascii[s[at]]
 		next := table[uint32(step)]
 		if next < 0 {
@@ -294,7 +299,7 @@ func (a *automaton) run(s string, at int, current int32, end int) (int, int32, i
 
 // runToMatch is run without notes, which stops before a step that finds a match.
 func (a *automaton) runToMatch(s string, at int, current int32) (int, int32) {
-	for table := a.next; uint(at) < uint(len(s)) && s[at] < utf8.RuneSelf; at++ {
+	for table := a.next; uint(at) < uint(len(s)); at++ {
 		next := table[uint32(current+a.ascii[s[at]])]
 		if next&(math.MinInt32|matchedFlag) != 0 {
 			break
@@ -302,6 +307,49 @@ func (a *automaton) runToMatch(s string, at int, current int32) (int, int32) {
 		current = next
 	}
 	return at, current
+}
+
+// lanes is how many subjects judge takes. Each step waits for the one before, so several run in the time of one.
+const lanes = 4
+
+type verdict uint8
+
+const (
+	undecided verdict = iota
+	present
+	absent
+)
+
+// judge says whether each subject has a match, if the steps that are built can tell.
+func (a *automaton) judge(subjects *[lanes]string) (verdicts [lanes]verdict) {
+	table, common := a.next, min(len(subjects[0]), len(subjects[1]), len(subjects[2]), len(subjects[3]))
+	w, x, y, z := subjects[0][:common], subjects[1][:common], subjects[2][:common], subjects[3][:common]
+	// A lane that meets a negative step waits in state zero. seen gathers the bits of all its steps.
+	var seen [lanes]int32
+	p, q, r, s := a.first, a.first, a.first, a.first
+	for at := 0; at < common && p|q|r|s != 0; at++ {
+		p, q = table[uint32(p+a.ascii[w[at]])], table[uint32(q+a.ascii[x[at]])]
+		r, s = table[uint32(r+a.ascii[y[at]])], table[uint32(s+a.ascii[z[at]])]
+		seen[0], seen[1], seen[2], seen[3] = seen[0]|p, seen[1]|q, seen[2]|r, seen[3]|s
+		p, q, r, s = p&^(p>>31), q&^(q>>31), r&^(r>>31), s&^(s>>31)
+	}
+	for i, current := range [lanes]int32{p, q, r, s} {
+		step := seen[i]
+		if step&(math.MinInt32|matchedFlag) == 0 {
+			at, current := a.runToMatch(subjects[i], common, current)
+			if step = table[current+int32(len(a.firsts))]; at < len(subjects[i]) {
+				step = table[current+a.ascii[subjects[i][at]]]
+			}
+		} else if step&matchedFlag == 0 {
+			continue
+		}
+		if step&matchedFlag != 0 {
+			verdicts[i] = present
+		} else if step == ended {
+			verdicts[i] = absent
+		}
+	}
+	return verdicts
 }
 
 // groups fills bounds with those of the match that search has just found.

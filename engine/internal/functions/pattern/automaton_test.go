@@ -27,10 +27,17 @@ func TestAutomatonAgreesWithRegexp(t *testing.T) {
 			t.Fatal(err)
 		}
 		a, plain := newAutomaton(tree), regexp.MustCompile(source)
-		for range 20 {
+		var latest [lanes]string
+		for round := range 20 {
 			subject := ""
 			for range r.IntN(10) {
 				subject += letters[r.IntN(len(letters))]
+			}
+			latest[round%lanes] = subject
+			for i, verdict := range a.judge(&latest) {
+				if verdict != undecided && (verdict == present) != plain.MatchString(latest[i]) {
+					t.Fatalf("%s in %q was judged %d", source, latest[i], verdict)
+				}
 			}
 			var got []int
 			if end := a.search(subject, 0, false); end >= 0 {

@@ -30,7 +30,7 @@ func Definitions() []define.Definition {
 		define.New("rlike regexp regexp_like", "str, regexp", "reports whether a Java regular expression matches somewhere in str.",
 			define.Takes(str, str).Gives(types.Boolean, define.Prepare(rlike)).Shouted().Folds(1).Check(safeIfLinear)),
 		define.New("regexp_replace", "str, 'regexp, 'replacement, 'start?", "replaces every match from start on; $1 in replacement is the first group.",
-			define.Takes(str, str, str, integer).Gives(str, writing(replaceMatches)).Defaults(define.Int(1)).Constant(3).Check(checkStart)),
+			define.Takes(str, str, str, integer).Gives(str, define.Prepare(regexpReplace)).Defaults(define.Int(1)).Constant(3).Check(checkStart)),
 		define.New("regexp_extract", "str, 'regexp, 'group?", "returns a group of the first match, by default group 1, or an empty string.",
 			define.Takes(str, str, integer).Gives(str, searching(extract)).Defaults(define.Int(1))),
 		define.New("regexp_extract_all", "str, regexp, 'group?", "returns a group of every match, by default group 1.",
@@ -85,9 +85,18 @@ func linearConstant(call *expr.Call) *regex {
 func rlike(call *expr.Call, _ *eval.Env) (define.Body, error) {
 	// Only a $ can send a linear pattern to the engine that may run out of time.
 	if r := linearConstant(call); r != nil && !r.hasEnd {
-		return text.Screened(r.required, func(s string) bool { found, _ := r.matches(s); return found }), nil
+		return text.Screened(r.required, r.matchEach), nil
 	}
 	return searching(matches), nil
+}
+
+func regexpReplace(call *expr.Call, _ *eval.Env) (define.Body, error) {
+	r, body := linearConstant(call), writing(replaceMatches)
+	replacement, isConstant := define.Literal[string](call.Args[2])
+	if start, _ := define.Literal[int64](call.Args[3]); r != nil && r.isLiteral && isConstant && start == 1 && !strings.ContainsAny(replacement, `$\`) {
+		return text.Replacing(body, r.required, replacement), nil
+	}
+	return body, nil
 }
 
 func searching[R define.Scalar](f func(search) (R, error)) define.Body {

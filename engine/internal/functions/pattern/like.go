@@ -57,9 +57,9 @@ func screenedLike(pattern string, escape rune, ignoreCase bool, matches func(str
 	case len(longest) == 0 || slices.Contains(longest, utf8.RuneError):
 		return define.Map1(matches)
 	case len(longest) == len(items)-2:
-		matches = nil
+		return text.Screened(string(longest), nil)
 	}
-	return text.Screened(string(longest), matches)
+	return text.Screened(string(longest), text.Each(matches))
 }
 
 func checkLike(_ string, args []expr.Expr, signature *expr.Signature) error {

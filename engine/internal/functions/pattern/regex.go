@@ -174,6 +174,22 @@ func (r *regex) matches(s string) (bool, error) {
 	return len(found) > 0, err
 }
 
+// matchEach is matches for a pattern that never needs backtracking.
+func (r *regex) matchEach(values []string, passed []bool) {
+	for from := 0; from < len(values); from += lanes {
+		var verdicts [lanes]verdict
+		some := values[from:min(from+lanes, len(values))]
+		if r.automaton != nil && len(some) == lanes {
+			verdicts = r.automaton.judge((*[lanes]string)(some))
+		}
+		for i, value := range some {
+			if passed[from+i] = verdicts[i] == present; verdicts[i] == undecided {
+				passed[from+i], _ = r.matches(value)
+			}
+		}
+	}
+}
+
 // stride is how many offsets find gives for each match.
 func (r *regex) stride() int { return 2 * (r.groups + 1) }
 

@@ -129,7 +129,7 @@ func rewritings() []define.Definition {
 		define.New("reverse", "col", "reverses a string or an array.",
 			define.Takes(str).Gives(str, define.Write1(reverse)).Rewrites(forArrays("array_reverse"))),
 		define.New("replace", "str, search, replacement?", "replaces every occurrence of search, by default with nothing.",
-			define.Takes(str, str, str).Gives(str, define.Append3(replace)).Defaults(define.Text(""))),
+			define.Takes(str, str, str).Gives(str, define.Prepare(replaceFunction)).Defaults(define.Text(""))),
 		define.New("translate", "str, 'from, 'to", "replaces each character in from with its counterpart in to, or drops it if there is none.",
 			define.Takes(str, str, str).Gives(str, define.Prepare(translate)).NeverFails()),
 		define.New("mask", "str, upper?, lower?, digit?, other?", "hides letters and digits behind X, x and n or the given characters; NULL leaves a kind as it is.", maskFunction()),

@@ -20,7 +20,9 @@ func main() {
 	family := flag.String("family", "", "the loops to write")
 	flag.Parse()
 	asm.ConstraintExpr("!purego")
-	map[string]func(){"comparisons": comparisons, "lookups": lookups, "widths": widthLoops, "arithmetic": arithmetic, "text": textLoops}[*family]()
+	map[string]func(){
+		"comparisons": comparisons, "lookups": lookups, "widths": widthLoops, "arithmetic": arithmetic, "text": textLoops, "memory": memoryLoops,
+	}[*family]()
 	asm.Generate()
 }
 
