@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 
 	"gospark/engine/internal/column"
@@ -61,7 +62,7 @@ func TestStoredVectorsOutliveTheirSources(t *testing.T) {
 			expectValues(t, "Keep", kept, columntest.Values(v))
 			pieces, want = append(pieces, kept), append(want, columntest.Values(v)...)
 		}
-		joined, encoded := column.Concat(second, dataType, pieces), column.Encode(second, dataType, pieces)
+		joined, encoded := column.Concat(second, dataType, pieces), column.Encode(second, dataType, [][]*column.Vector{pieces})[0]
 		first.Free()
 		pool.Trim()
 		expectValues(t, "Concat", joined, want)
@@ -74,7 +75,7 @@ func TestEncodeNarrowsIntegersAndSharesStrings(t *testing.T) {
 	arena := memory.NewPool(1 << 20).NewArena()
 	defer arena.Free()
 	encode := func(t types.DataType, values ...types.Value) *column.Vector {
-		return column.Encode(arena, t, []*column.Vector{column.FromValues(t, slices.Repeat(values, 50)...)})
+		return column.Encode(arena, t, [][]*column.Vector{{column.FromValues(t, slices.Repeat(values, 50)...)}})[0]
 	}
 	if v := encode(types.Long, int64(-3), nil, int64(300)); v.Width != 2 || v.Min != -3 || v.Max != 300 {
 		t.Errorf("integers have width %d and bounds %d to %d", v.Width, v.Min, v.Max)
@@ -93,6 +94,41 @@ func TestKeysOrderAsCompareDoes(t *testing.T) {
 		for row := range a.Len {
 			if got := bytes.Compare(column.AppendKey(nil, a, row), column.AppendKey(nil, b, row)); got != column.Compare(a, row, b, row) {
 				t.Fatalf("the keys of %v and %v compare as %d", a.Value(row), b.Value(row), got)
+			}
+		}
+	}
+}
+
+func TestChunksShareALargeDictionaryThatStoresCopyWhenWorthIt(t *testing.T) {
+	arena, r := memory.NewPool(1<<30).NewArena(), rand.New(rand.NewPCG(7, 7))
+	defer arena.Pool().Trim()
+	defer arena.Free()
+	var chunks [][]*column.Vector
+	for range 5 {
+		values := make([]types.Value, 50_001)
+		for i := range values {
+			if n := r.IntN(40_000); n%50 != 0 {
+				values[i] = strconv.Itoa(n)
+			}
+		}
+		chunks = append(chunks, []*column.Vector{column.FromValues(types.String, values...)})
+	}
+	encoded, set, store := column.Encode(arena, types.String, chunks), column.NewStringSet(arena), column.NewStore(arena)
+	var interner column.Interner
+	for i, v := range encoded {
+		if v.Base == nil || v.Base != encoded[0].Base {
+			t.Fatalf("chunk %d does not share the dictionary", i)
+		}
+		v.Base.Lasting = false
+		for from := 0; from < v.Len; from += column.BatchRows {
+			var s column.Scratch
+			to := min(from+column.BatchRows, v.Len)
+			piece, want := v.Slice(from, to, &s), columntest.Values(chunks[i][0].Slice(from, to, &s))
+			expectValues(t, "Keep", store.Keep(&column.Batch{Columns: []*column.Vector{piece}, Rows: piece.Len}).Columns[0], want)
+			for row, id := range interner.IDs(piece, set.Add, &s) {
+				if want[row] != nil && set.Take(types.String, []int32{int32(id)}, &s).StringAt(0) != want[row] {
+					t.Fatalf("%v has the number of another string", want[row])
+				}
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package column
 import (
 	"cmp"
 	"math"
+	"sync"
 	"unsafe"
 
 	"gospark/engine/internal/memory"
@@ -70,7 +71,7 @@ func concatFlat(arena *memory.Arena, t types.DataType, pieces []*Vector, s *Scra
 	case Bools:
 		joined.Bits = concatBits(arena, joined.Len, pieces, func(piece *Vector) Bitmap { return piece.Bools(s) })
 	case Strings:
-		joined.concatStrings(arena, pieces, s)
+		joined.concatStrings(arena, pieces)
 	case Lists, Structs:
 		joined.concatNested(arena, pieces, s)
 	default:
@@ -125,7 +126,14 @@ func copyNumbers(to []byte, width int, from *Vector, s *Scratch) {
 	}
 }
 
-func (v *Vector) concatStrings(arena *memory.Arena, pieces []*Vector, s *Scratch) {
+// copiedAtOnce is a number of strings that can be fetched into the nearest caches together.
+const copiedAtOnce = 1024
+
+var copyScratches = sync.Pool{New: func() any { return new(Scratch) }}
+
+func (v *Vector) concatStrings(arena *memory.Arena, pieces []*Vector) {
+	s := copyScratches.Get().(*Scratch)
+	defer copyScratches.Put(s)
 	v.Offsets = memory.Make[uint32](arena, v.Len+1)
 	v.Offsets[0] = 0
 	size, ends := 0, v.Offsets[1:]
@@ -138,14 +146,14 @@ func (v *Vector) concatStrings(arena *memory.Arena, pieces []*Vector, s *Scratch
 		switch {
 		case piece.Offsets != nil:
 			rest = rest[copy(rest, piece.Data[piece.Offsets[0]:piece.Offsets[piece.Len]]):]
-		case piece.Strs != nil:
-			Prefetch(piece.Strs[:min(piece.Len, 2*BatchRows)], s)
-			for _, value := range piece.Strs[:piece.Len] {
-				rest = rest[copy(rest, value):]
-			}
 		default:
-			for row := range piece.Len {
-				rest = rest[copy(rest, piece.StringAt(row)):]
+			for from := 0; from < piece.Len; from += copiedAtOnce {
+				s.Reset()
+				values := piece.Slice(from, min(from+copiedAtOnce, piece.Len), s).Strings(s)
+				Prefetch(values, s)
+				for _, value := range values {
+					rest = rest[copy(rest, value):]
+				}
 			}
 		}
 	}
@@ -163,6 +171,12 @@ func (v *Vector) StringEnds(ends []uint32, start int) int {
 	case v.Strs != nil:
 		for row, value := range v.Strs[:v.Len] {
 			start += len(value)
+			ends[row] = uint32(start)
+		}
+	case v.Encoding == Dictionary && v.Width == 4 && v.Base.Offsets != nil:
+		offsets := v.Base.Offsets
+		for row, code := range Raw[int32](v) {
+			start += int(offsets[code+1] - offsets[code])
 			ends[row] = uint32(start)
 		}
 	default:
@@ -239,7 +253,6 @@ func concatDictionary(arena *memory.Arena, t types.DataType, pieces []*Vector, l
 	}
 	joined := concatFlat(arena, types.Integer, coded, s)
 	joined.Type, joined.Encoding, joined.Bounded = t, Dictionary, false
-	joined.Base = concatFlat(arena, t, []*Vector{set.Take(t, s.Sequence(0, set.Len()), s)}, s)
-	joined.Base.ID = NewID()
+	joined.Base = set.Dictionary(arena, t)
 	return joined
 }

@@ -1,6 +1,8 @@
 package column
 
 import (
+	"slices"
+
 	"gospark/engine/internal/memory"
 	"gospark/plans/types"
 )
@@ -10,6 +12,8 @@ type Store struct {
 	arena   *memory.Arena
 	bases   map[uint64]*Vector
 	scratch Scratch
+	// uncoded counts the rows that were copied without their large dictionary.
+	uncoded int
 }
 
 // NewStore returns a store that copies into arena.
@@ -28,6 +32,13 @@ func (st *Store) Keep(b *Batch) *Batch {
 func (st *Store) keep(v *Vector) *Vector {
 	if v.Encoding == Flat || v.Encoding == Dictionary && (v.Base.ID == 0 || v.Class() != Strings) {
 		return st.copy(v)
+	}
+	if base := v.Base; !base.Lasting && base.Len > largeDictionary && st.bases[base.ID] == nil {
+		// A large dictionary is copied only once its rows have cost a good part of that.
+		if st.uncoded += v.Len; st.uncoded < base.Len/2 {
+			return st.copy(v)
+		}
+		st.uncoded = 0
 	}
 	kept := new(*v)
 	kept.Valid, kept.Data = memory.Clone(st.arena, v.Valid), memory.Clone(st.arena, v.Data)
@@ -58,27 +69,41 @@ func Pieces(batches []*Batch, column int) []*Vector {
 	return pieces
 }
 
-// dictionaryShare is how many rows each distinct string must average to be worth a dictionary.
-const dictionaryShare = 3
+// Strings are worth a dictionary if each averages dictionaryShare rows, or largeShare in one too large to stay in the processor's cache.
+const (
+	dictionaryShare, largeShare = 3, 5
+	largeDictionary             = 1 << 15
+)
 
-// Encode is Concat for data that will be read many times: integers get exact
-// bounds and the narrowest width, and repeated strings a Lasting dictionary.
-func Encode(arena *memory.Arena, t types.DataType, pieces []*Vector) *Vector {
+// Encode is Concat for each of chunks, which will be read many times: integers get exact
+// bounds and the narrowest width, and repeated strings a Lasting dictionary that all the chunks share.
+func Encode(arena *memory.Arena, t types.DataType, chunks [][]*Vector) []*Vector {
 	var s Scratch
-	switch ClassOf(t) {
-	case Strings:
-		rows := 0
+	encoded, starts := make([]*Vector, len(chunks)), make([]int, len(chunks)+1)
+	for i, pieces := range chunks {
+		starts[i+1] = starts[i]
 		for _, piece := range pieces {
-			rows += piece.Len
+			starts[i+1] += piece.Len
 		}
-		if encoded := concatDictionary(arena, t, pieces, rows/dictionaryShare, &s); encoded != nil {
-			encoded.Base.Lasting = true
-			return encoded
-		}
-	case Ints, Wides:
-		pieces = withExactBounds(pieces, &s)
 	}
-	return concatFlat(arena, t, pieces, &s)
+	var coded *Vector
+	if rows := starts[len(chunks)]; ClassOf(t) == Strings {
+		coded = concatDictionary(arena, t, slices.Concat(chunks...), max(min(rows/dictionaryShare, largeDictionary), rows/largeShare), &s)
+	}
+	for i, pieces := range chunks {
+		switch class := ClassOf(t); {
+		case coded != nil:
+			coded.Base.Lasting = true
+			encoded[i] = new(*coded.Slice(starts[i], starts[i+1], &s))
+			encoded[i].Valid = memory.Clone(arena, encoded[i].Valid)
+		case class == Ints || class == Wides:
+			encoded[i] = concatFlat(arena, t, withExactBounds(pieces, &s), &s)
+		default:
+			encoded[i] = concatFlat(arena, t, pieces, &s)
+		}
+		s.Reset()
+	}
+	return encoded
 }
 
 func withExactBounds(pieces []*Vector, s *Scratch) []*Vector {

@@ -55,6 +55,22 @@ func (set *StringSet) Take(t types.DataType, ids []int32, s *Scratch) *Vector {
 	return OfStrings(t, values, nil, s)
 }
 
+// Dictionary copies all the strings into arena, as a Base that batches can share.
+func (set *StringSet) Dictionary(arena *memory.Arena, t types.DataType) *Vector {
+	base := &Vector{Type: t, Len: set.Len(), Offsets: memory.Make[uint32](arena, set.Len()+1), ID: NewID()}
+	size := 0
+	for id, place := range set.places {
+		_, value := set.record(place)
+		base.Offsets[id], size = uint32(size), size+len(value)
+	}
+	base.Offsets[set.Len()], base.Data = Offset(size), memory.Make[byte](arena, size)
+	for id, place := range set.places {
+		_, value := set.record(place)
+		copy(base.Data[base.Offsets[id]:], value)
+	}
+	return base
+}
+
 func (set *StringSet) from(place uint32) []byte {
 	return set.segments[place>>offsetBits][place%(1<<offsetBits)*recordUnit:]
 }
@@ -200,7 +216,9 @@ func (set *StringSet) grow() {
 type Interner struct {
 	baseID uint64
 	known  []int64
-	asked  []bool
+	// asked is 1 for each of the count entries that are known.
+	asked []uint8
+	count int
 	// complete is set when every entry is known.
 	complete bool
 }
@@ -236,27 +254,42 @@ func (in *Interner) IDs(v *Vector, number Numbering, s *Scratch) []int64 {
 func (in *Interner) learn(v *Vector, number Numbering, s *Scratch) {
 	base := v.Base
 	if base.ID == 0 || base.ID != in.baseID {
-		in.baseID, in.complete = base.ID, false
+		in.baseID, in.complete, in.count = base.ID, false, 0
 		in.known = append(in.known[:0], make([]int64, base.Len)...)
-		in.asked = append(in.asked[:0], make([]bool, base.Len)...)
+		in.asked = append(in.asked[:0], make([]uint8, base.Len)...)
 	}
 	if in.complete {
 		return
 	}
-	in.complete = base.Len <= smallDictionary
-	var codes []int32
-	if in.complete {
-		codes = s.Sequence(0, base.Len)
-	} else {
-		codes = v.Codes(s)
+	// Once rows have asked for a third of the entries, the rest are cheaper to learn in order.
+	if in.complete = base.Len <= smallDictionary || in.count > base.Len/3; !in.complete {
+		in.ask(base, v.Codes(s), number, s)
+		return
 	}
-	unknown := Alloc[int32](s, len(codes))[:0]
-	for _, code := range codes {
-		if !in.asked[code] {
-			in.asked[code], unknown = true, append(unknown, code)
+	working := s
+	if base.Len > BatchRows {
+		working = new(Scratch)
+	}
+	for from := 0; from < base.Len; from += BatchRows {
+		if working != s {
+			working.Reset()
 		}
+		in.ask(base, working.Sequence(from, min(from+BatchRows, base.Len)), number, working)
 	}
-	setAt(in.known, number(base.Take(unknown, s).Strings(s), s), unknown)
+}
+
+func (in *Interner) ask(base *Vector, codes []int32, number Numbering, s *Scratch) {
+	unknown, count := Alloc[int32](s, len(codes)), 0
+	for _, code := range codes {
+		unknown[count] = code
+		count += 1 - int(in.asked[code])
+		in.asked[code] = 1
+	}
+	values := base.Take(unknown[:count], s).Strings(s)
+	if in.count += count; base.Len > largeDictionary {
+		Prefetch(values, s)
+	}
+	setAt(in.known, number(values, s), unknown[:count])
 }
 
 func setAt(to, from []int64, rows []int32) {

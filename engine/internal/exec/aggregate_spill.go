@@ -16,6 +16,8 @@ import (
 const (
 	// tableGrowth is how many times its size a table of groups needs while it doubles.
 	tableGrowth = 3
+	// With ampleBytes for each row to come, a table may make room for them early.
+	ampleBytes = 512
 	// unsizedBuckets is the number of buckets for an input of unknown size.
 	unsizedBuckets = 32
 	// maxDepth is how many times rows are dealt. What is still too large then is a few huge groups, and is paged.
@@ -58,6 +60,9 @@ func (a *aggregation) aggregate(t *task, in stream, partition int, emit emitter)
 		}
 		g.expected, bytes = spool.Rows[0], spool.Bytes
 		read = func(emit emitter) error { defer spool.Close(); return t.emitLane(spool, 0, emit) }
+	}
+	if space.fits(ampleBytes * int64(g.expected)) {
+		g.mostGroups = g.expected
 	}
 	g.plan(g.need(bytes))
 	if err := read(func(b *column.Batch) error { return inFittingParts(b, g.scratch, g.program.Run, g.take) }); err != nil {

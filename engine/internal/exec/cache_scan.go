@@ -12,8 +12,12 @@ import (
 	"gospark/plans/types"
 )
 
-// chunkRows is about how many cached rows share their bounds and dictionaries.
-const chunkRows = 64 * column.BatchRows
+const (
+	// chunkRows is about how many cached rows share their bounds.
+	chunkRows = 64 * column.BatchRows
+	// Chunks share their dictionaries up to about these rows or bytes, so that strings which repeat only far apart get one.
+	sharingRows, sharingBytes = 10 * chunkRows, 128 << 20
+)
 
 // cacheScan is one run's reading of a cache.
 type cacheScan struct {
@@ -161,18 +165,19 @@ func (cs *cacheScan) encode(t *task, read func(emitter) error) (rows cachedRows,
 	rows.Spool = spill.NewSpool(config, 1)
 	pending := column.Buffer{Arena: t.pool.NewArena()}
 	defer func() { pending.Arena.Free() }()
-	encode := func(arena *memory.Arena) *column.Batch {
-		chunk := &column.Batch{Rows: pending.Rows}
-		for i, dataType := range types.Children(cs.schema) {
-			chunk.Columns = append(chunk.Columns, column.Encode(arena, dataType, column.Pieces(pending.Kept, i)))
-		}
+	columnTypes, mostRows := types.Children(cs.schema), chunkRows
+	if slices.ContainsFunc(columnTypes, func(t types.DataType) bool { return column.ClassOf(t) == column.Strings }) {
+		mostRows = sharingRows
+	}
+	encode := func(arena *memory.Arena) []*column.Batch {
+		chunks := encodeChunks(arena, columnTypes, pending.Kept)
 		pending.Clear()
-		rows.hasDictionary = rows.hasDictionary || slices.ContainsFunc(chunk.Columns, func(v *column.Vector) bool { return v.Base != nil })
-		return chunk
+		rows.hasDictionary = rows.hasDictionary || slices.ContainsFunc(chunks[0].Columns, func(v *column.Vector) bool { return v.Base != nil })
+		return chunks
 	}
 	err = fill(rows.Spool, nil, func(emitter) error {
 		err := read(func(b *column.Batch) error {
-			if pending.Add(b); pending.Rows < chunkRows && pending.Arena.Size() < config.PageBytes {
+			if pending.Add(b); pending.Rows < mostRows && pending.Arena.Size() < min(config.PageBytes, sharingBytes) {
 				return nil
 			}
 			return rows.Build(encode)
@@ -187,4 +192,25 @@ func (cs *cacheScan) encode(t *task, read func(emitter) error) (rows cachedRows,
 		rows.block = t.Keep(scheduler.CachedBlock, inMemory+onDisk, rows.Close)
 	}
 	return rows, err
+}
+
+func encodeChunks(arena *memory.Arena, columnTypes []types.DataType, batches []*column.Batch) (chunks []*column.Batch) {
+	var groups [][]*column.Batch
+	for _, b := range batches {
+		if len(chunks) == 0 || chunks[len(chunks)-1].Rows >= chunkRows {
+			chunks, groups = append(chunks, new(column.Batch)), append(groups, nil)
+		}
+		last := len(chunks) - 1
+		chunks[last].Rows, groups[last] = chunks[last].Rows+b.Rows, append(groups[last], b)
+	}
+	pieces := make([][]*column.Vector, len(groups))
+	for i, dataType := range columnTypes {
+		for k, group := range groups {
+			pieces[k] = column.Pieces(group, i)
+		}
+		for k, v := range column.Encode(arena, dataType, pieces) {
+			chunks[k].Columns = append(chunks[k].Columns, v)
+		}
+	}
+	return chunks
 }

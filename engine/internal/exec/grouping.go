@@ -19,6 +19,8 @@ type grouping struct {
 	states  []functionState
 	arena   *memory.Arena
 	index   groupIndex
+	// mostGroups is for keys.Table.MostKeys.
+	mostGroups int
 	// bypassed says that each batch is passed on as it comes, a group for each row.
 	bypassed          bool
 	scratch, forFlush *column.Scratch
@@ -68,7 +70,8 @@ func (g *grouping) start() {
 	case g.Sorted:
 		g.index = keys.NewRuns(expr.TypesOf(g.Keys))
 	default:
-		g.index = keys.NewTable(g.arena, expr.TypesOf(g.Keys), 0)
+		table := keys.NewTable(g.arena, expr.TypesOf(g.Keys), 0)
+		g.index, table.MostKeys = table, g.mostGroups
 	}
 	for i := range g.states {
 		state := &g.states[i]

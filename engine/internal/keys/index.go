@@ -14,6 +14,9 @@ const (
 	smallArray    = 1 << 16
 	entriesPerKey = 12
 	minSlots      = 64
+	// While more than mostlyNew of its rows bring new keys, a table grows by up to mostGrowth at once.
+	mostlyNew  = 0.9
+	mostGrowth = 6
 )
 
 // slot is an entry of the hashed index. Like the array's, its id is one more than the key's number.
@@ -51,6 +54,9 @@ func (t *Table) makeSlots(capacity int) {
 
 // grow makes room for that many keys. Slots are in the order of their hashes, so moving them misses no cache.
 func (t *Table) grow(needed int) {
+	if needed > smallArray && float64(t.count) > mostlyNew*float64(t.inserted) {
+		needed = max(needed, min(t.MostKeys, mostGrowth*t.count))
+	}
 	if t.fitsArray(2 * needed) {
 		t.rebuild(2 * needed)
 		return
@@ -83,7 +89,12 @@ func (t *Table) rebuild(capacity int) {
 		for i := range lanes {
 			lanes[i].values = t.storedLane(i, from, to)
 		}
-		for i, word := range t.layout.words(lanes, to-from, &s) {
+		words := t.layout.words(lanes, to-from, &s)
+		homes := t.homes(words, &s)
+		for i, word := range words {
+			if i%probedAtOnce == 0 {
+				t.fetch(homes, i)
+			}
 			if !t.place(word, int32(from+i+1)) {
 				t.layout.seed++
 				t.rebuild(capacity)

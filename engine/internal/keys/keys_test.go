@@ -102,7 +102,7 @@ func TestSievePassesItsSetAndLittleElse(t *testing.T) {
 		for i := range values {
 			values[i] = r.Int64N(spread) - spread>>21<<20
 		}
-		all := column.Encode(testArena(t), types.Long, []*column.Vector{column.Of(types.Long, values, nil, &s)})
+		all := column.Encode(testArena(t), types.Long, [][]*column.Vector{{column.Of(types.Long, values, nil, &s)}})[0]
 		passed := NewSieve(testArena(t), all.Slice(0, 5000, &s)).Select(all, nil, &s)
 		if len(passed) < 5000 || !slices.Equal(passed[:5000], s.Sequence(0, 5000)) || len(passed) > 5200 {
 			t.Errorf("with a spread of %d, %d of 10000 passed a sieve of the first 5000", spread, len(passed))

@@ -11,11 +11,14 @@ import (
 
 // Table numbers distinct keys from zero, in the order they first come. NULL is a value like any other.
 type Table struct {
-	arena    *memory.Arena
-	columns  []keyColumn
-	inserter *Finder
-	expected int
-	count    int
+	// MostKeys, if set, is a number of keys that may come and that there is memory for. It saves growing step by step.
+	MostKeys int
+
+	arena           *memory.Arena
+	columns         []keyColumn
+	inserter        *Finder
+	expected        int
+	count, inserted int
 	// stored has each lane of each key; one that is all zero is nil.
 	stored [][]int64
 
@@ -28,6 +31,8 @@ type Table struct {
 type keyColumn struct {
 	dataType types.DataType
 	strings  *column.StringSet
+	// dictionary is a copy of strings, made for Keys if each is in several keys.
+	dictionary *column.Vector
 	// nested has the value behind each of strings, for a nested type.
 	nested *column.Builder
 }
@@ -71,6 +76,7 @@ func (t *Table) Insert(keys []*column.Vector, rows int, s *column.Scratch) (ids,
 	} else if t.array == nil && needed > roomIn(len(t.slots)) {
 		t.grow(needed)
 	}
+	t.inserted += rows
 	t.layout.fillNulls(lanes, s)
 	ids, fresh = column.Alloc[int32](s, rows), column.Alloc[int32](s, rows)
 	for before := t.count; ; t.rehash(before, before+rows) {
@@ -178,7 +184,7 @@ func (t *Table) Keys(from, to int, s *column.Scratch) []*column.Vector {
 		}
 		values := stored.filled(0, s)
 		if c.strings != nil {
-			keys[i] = c.numbered(values, s)
+			keys[i] = t.columns[i].numbered(t, values, s)
 		} else {
 			keys[i] = fromLanes(c.dataType, values, t.storedLane(first+highLane, from, to), s)
 		}
@@ -187,7 +193,7 @@ func (t *Table) Keys(from, to int, s *column.Scratch) []*column.Vector {
 	return keys
 }
 
-func (c *keyColumn) numbered(ids []int64, s *column.Scratch) *column.Vector {
+func (c *keyColumn) numbered(t *Table, ids []int64, s *column.Scratch) *column.Vector {
 	if c.strings.Len() == 0 {
 		return column.Nulls(c.dataType, len(ids), s)
 	}
@@ -198,7 +204,13 @@ func (c *keyColumn) numbered(ids []int64, s *column.Scratch) *column.Vector {
 	if c.nested != nil {
 		return c.nested.Vector().Take(rows, s)
 	}
-	return c.strings.Take(c.dataType, rows, s)
+	if t.count < column.BatchRows || c.strings.Len() > t.count/2 {
+		return c.strings.Take(c.dataType, rows, s)
+	}
+	if c.dictionary == nil || c.dictionary.Len != c.strings.Len() {
+		c.dictionary = c.strings.Dictionary(t.arena, c.dataType)
+	}
+	return column.OfDictionary(c.dictionary, rows, nil, s)
 }
 
 // Finder looks keys up in a table that no longer changes. Each goroutine needs its own.

@@ -105,10 +105,14 @@ func (sp *Spool) dealGathered() error {
 	return sp.add(sp.dealt(sp.gathered.Drain(sp.filling.arena, typesOf(sp.gathered.Kept[0])), sp.place, sp.filling.arena))
 }
 
-// Build adds to a spool of one lane the batch that build makes in the arena.
-func (sp *Spool) Build(build func(*memory.Arena) *column.Batch) error {
+// Build adds to a spool of one lane the batches that build makes in the arena. They may share memory.
+func (sp *Spool) Build(build func(*memory.Arena) []*column.Batch) error {
 	sp.open()
-	return sp.add(sp.dealt(build(sp.filling.arena), nil, nil))
+	var blocks []block
+	for _, b := range build(sp.filling.arena) {
+		blocks = append(blocks, sp.dealt(b, nil, nil))
+	}
+	return sp.add(blocks...)
 }
 
 func (sp *Spool) open() {
@@ -137,11 +141,13 @@ func (sp *Spool) dealt(b *column.Batch, place Placer, arena *memory.Arena) block
 	return block{batch: b, rows: rows, starts: starts}
 }
 
-func (sp *Spool) add(b block) error {
-	sp.filling.blocks, sp.Bytes = append(sp.filling.blocks, b), sp.Bytes+b.batch.ByteSize()
+func (sp *Spool) add(blocks ...block) error {
+	for _, b := range blocks {
+		sp.filling.blocks, sp.Bytes = append(sp.filling.blocks, b), sp.Bytes+b.batch.ByteSize()
+	}
 	// Headers are on the Go heap, and with tiny batches they are most of a page.
 	const headerBytes = 256
-	if sp.filling.arena.Size()+int64(len(sp.filling.blocks)*(1+len(b.batch.Columns))*headerBytes) < sp.PageBytes {
+	if sp.filling.arena.Size()+int64(len(sp.filling.blocks)*(1+len(blocks[0].batch.Columns))*headerBytes) < sp.PageBytes {
 		return nil
 	}
 	return sp.Seal()
