@@ -45,7 +45,9 @@ func (g Grid) Boxed(screen Screen) string {
 	}
 	lines = append(lines, b.rule("└", "┴", "┘"))
 	for line := range strings.Lines(g.Footer) {
-		lines = append(lines, screen.Paint(Faint, Clip(strings.TrimSpace(line), screen.Columns)))
+		for _, part := range Wrap("", line, screen.Columns) {
+			lines = append(lines, screen.Paint(Faint, Clip(part, screen.Columns)))
+		}
 	}
 	if slices.Contains(b.shown, gap) {
 		lines = append(lines, screen.Paint(Faint, Clip(fmt.Sprintf("%d of %d columns shown", len(b.shown)-1, len(g.Columns)), screen.Columns)))

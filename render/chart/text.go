@@ -82,7 +82,7 @@ func (c Chart) barLabel(p Point) string {
 	width := p.End - p.X
 	switch span := c.Points[len(c.Points)-1].End - c.Points[0].X; {
 	case c.X.Scale.isTime():
-		return c.X.Scale.label(p.X, width, span)
+		return c.X.Scale.label(p.X, width, max(span, day))
 	case c.X.Scale == Integers && width == 1:
 		return Integers.label(p.X, 1, span)
 	case math.Abs(Numbers.Step(width*0.999)-width) > width*1e-6:
