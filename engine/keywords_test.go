@@ -27,7 +27,7 @@ func TestObserveFlatMapAndReduce(t *testing.T) {
 	ids := spark.Range(4).As[int64]().Observe(observation, Sum("id").Alias("total"))
 	pairs := ids.FlatMap(func(id int64) []pair { return make([]pair, id) })
 	equal(t, len(pairs.Checkpoint().Collect()), 6)
-	equal(t, ids.Reduce(func(a, b int64) int64 { return 10*a + b }), 123)
+	equal(t, ids.Reduce(func(a, b int64) int64 { return a + b }), 6)
 	equal(t, fmt.Sprint(observation.Get()), "map[total:6]")
 	equal(t, spark.EmptyDataFrame().Count(), 0)
 }

@@ -45,7 +45,11 @@ func TestTryLetsOtherPanicsThrough(t *testing.T) {
 	spark, _ := testSession(t)
 	equal(t, Try(func() {}), nil)
 	defer func() { equal(t, recover(), any("mine")) }()
-	_ = Try(func() { spark.Range(1).Foreach(func(Row) { panic("mine") }) })
+	_ = Try(func() {
+		for range spark.Range(1).ToLocalIterator() {
+			panic("mine")
+		}
+	})
 }
 
 func TestSettings(t *testing.T) {
