@@ -123,6 +123,11 @@ func TestTooMuchIsAnErrorThatLeavesNothing(t *testing.T) {
 	fails(t, func() { endless.Sort(Desc("id")).Collect() }, "SPILL_FAILED")
 	fails(t, func() { endless.Cache().Count() }, "SPILL_FAILED")
 	wantNothingHeld(t, spark)
+	spark.Range(900_000).Cache().Count()
+	spark.Conf().Set("gospark.local.maxSize", 1)
+	spark.Conf().Set(memoryKey, "1m")
+	equal(t, spark.Range(3).Distinct().Count(), 3)
+	spark.Conf().Set("gospark.local.maxSize", "16m")
 	for row := range spark.Range(0, int64(1e10), 1, 100_000).ToLocalIterator() {
 		if row.Values()[0] == int64(500_000) {
 			break

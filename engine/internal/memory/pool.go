@@ -168,7 +168,11 @@ func (p *Pool) count(bytes int64, onHeap bool) {
 // makeRoom reports whether, after evictions, that many more bytes pass the limit by at most leeway.
 func (p *Pool) makeRoom(bytes, leeway int64) (bool, error) {
 	err := p.evictTo(p.limit.Load() - bytes)
-	return err == nil && p.total+bytes-leeway <= p.limit.Load(), err
+	if p.total+bytes-leeway > p.limit.Load() {
+		return false, err
+	}
+	// Small queries go on, even if a full disk has kept memory full.
+	return true, nil
 }
 
 // blockSize rounds up to one of four sizes in each power of two.
