@@ -81,7 +81,7 @@ class Connection(TestCase):
         history = self.folder() / "history"
         terminal = self.terminal(columns=200, env={"GOSPARK_HISTORY": str(history)})
         terminal.send(f'Builder().Remote("{server.url}").GetOrCreate().Range(42).Count()\r')
-        terminal.see(r": 42\n")
+        terminal.see_prompt(after=r"\n42")
         self.assertIn("token=***", history.read_text())
         self.assertNotIn(server.token, history.read_text())
 

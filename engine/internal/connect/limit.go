@@ -36,19 +36,22 @@ func endsInLimit(plan logical.Plan) bool {
 // inOrder makes a limit give the first rows, and read only the partitions that it needs for them. Spark Connect would
 // start a task for every partition, and keep whichever rows came first. But a script's result is collected as on a driver.
 func inOrder(relation *pb.Relation, schema *types.StructType) *pb.Relation {
-	// The constant keeps the view from being the same as a cached plan, which dropping it would uncache.
-	packed, unpacked := []*pb.Expression{alias(text(""), "unlike")}, []*pb.Expression(nil)
-	for i, field := range schema.Fields {
-		column := named(positional(i))
-		packed = append(packed, alias(convertMaps(column, field.DataType, true, 0), positional(i)))
-		unpacked = append(unpacked, convertMaps(column, field.DataType, false, 0))
+	converted := func(input *pb.Relation, toEntries bool) *pb.Relation {
+		if !types.Contains(schema, types.Map) {
+			return input
+		}
+		columns := byPosition(len(schema.Fields))
+		for i, field := range schema.Fields {
+			columns[i] = convertMaps(columns[i], field.DataType, toEntries, 0)
+		}
+		return project(toDF(input, positionalNames(len(columns))), columns...)
 	}
-	name := pinPrefix + "limit"
-	rows := project(toDF(relation, positionalNames(len(schema.Fields))), packed...)
-	return project(&pb.Relation{WithRelations: &pb.WithRelations{
+	// The filter keeps the view from being the same as a cached plan, which dropping it would uncache.
+	name, rows := pinPrefix+"limit", filter(converted(relation, true), constant(true, types.Boolean))
+	return converted(&pb.Relation{WithRelations: &pb.WithRelations{
 		Root:       &pb.Relation{SQL: &pb.SQL{Query: "BEGIN SELECT * FROM " + name + "; END"}},
 		References: []*pb.Relation{{SubqueryAlias: &pb.SubqueryAlias{Input: rows, Alias: name}}},
-	}}, unpacked...)
+	}}, false)
 }
 
 // convertMaps turns the maps in a value into arrays of entries, or back. As objects, maps would lose their order.
