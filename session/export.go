@@ -141,7 +141,8 @@ func (x *exporter) call(ctx context.Context, c call) error {
 	switch word := c.magic.word; word {
 	case "":
 		if interp.IsProgram(c.Source) {
-			return c.failure(usageError, "a cell that is a whole program cannot be exported: take out its package clause, and call its main by another name")
+			x.leaveOutProgram(c)
+			return nil
 		}
 		return x.Go(ctx, c.Cell)
 	case "%time", "%%time":
@@ -161,13 +162,7 @@ func (x *exporter) call(ctx context.Context, c call) error {
 	case "%get":
 		return getEach(ctx, c, wantedModules(c.argument), x.Get, func(interp.Got) {})
 	case "%run":
-		return x.withFile(c, func(script *Script) error {
-			if script.IsProgram() {
-				return c.failure(usageError, "%run of a .go program cannot be exported: use `!go run`, or move its code into cells")
-			}
-			defer x.Cell("After "+filepath.Base(script.Path), false)
-			return x.script(ctx, script, false)
-		})
+		return x.run(ctx, c)
 	case "%reset":
 		x.Call(interp.Call{Function: "Spark().Stop"})
 		x.Reset()
@@ -176,6 +171,26 @@ func (x *exporter) call(ctx context.Context, c call) error {
 		x.Remark(strings.Join(c.lines, "\n"))
 	}
 	return nil
+}
+
+// leaveOutProgram passes over a Go program, which shares no names with the cells.
+func (x *exporter) leaveOutProgram(c call) {
+	x.Remark(strings.Join(c.lines, "\n"))
+	x.out.Notice(fmt.Sprintf("Note: the Go program at %s:%d is left out, with all that it does; build it on its own.", c.Name, c.FirstLine))
+}
+
+func (x *exporter) run(ctx context.Context, c call) error {
+	if slices.ContainsFunc(strings.Fields(c.argument), func(word string) bool { return strings.HasSuffix(strings.Trim(word, `"`), ".go") }) {
+		x.leaveOutProgram(c)
+		return nil
+	}
+	if _, names := x.variablesAmong(dollarNames(c.argument)); names != nil {
+		return c.failure(usageError, "cannot export a %run whose file is named by the variable "+names[0]+", since export runs no cell")
+	}
+	return x.withFile(c, func(script *Script) error {
+		defer x.Cell("After "+filepath.Base(script.Path), false)
+		return x.script(ctx, script, false)
+	})
 }
 
 func (x *exporter) leaveOut(what string) {
