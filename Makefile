@@ -32,7 +32,7 @@ test: generate
 # A race must also end the kernels and terminals that tests start. The skipped
 # cases are too slow under the detector, or race on purpose.
 race: generate
-	GORACE='halt_on_error=1 atexit_sleep_ms=0' go test -race -skip 'Gigabyte|CellScripts/survival' $(CONCURRENT)
+	GORACE='halt_on_error=1 atexit_sleep_ms=0' go test -race -skip 'TestGet$$|TestExported|Gigabyte|CellScripts/survival' $(CONCURRENT)
 
 lint: generate $(LINTER)
 	go vet ./...
