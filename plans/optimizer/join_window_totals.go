@@ -57,9 +57,12 @@ func isTotal(call expr.Expr) bool {
 
 // isPlainScan is true of a plan that gives the same rows when it is run again, at little cost.
 func isPlainScan(p logical.Plan) bool {
-	switch p.(type) {
-	case *logical.Relation, *logical.Range:
+	switch p := p.(type) {
+	case *logical.Range:
 		return true
+	case *logical.Relation:
+		source := p.Source.Describe()
+		return source.Kind == logical.CacheSource || source.Format == "parquet" || source.Format == "orc"
 	case *logical.Project, *logical.Filter:
 		return !slices.ContainsFunc(p.Expressions(), isCostly) && isPlainScan(p.Children()[0])
 	}

@@ -63,10 +63,11 @@ func DecodeSnappy(out, in []byte) bool {
 		return false
 	}
 	written, tables := 0, &theSnappyTables().tags[0].length
-	for ok := true; read < len(in); {
+	for read < len(in) {
 		if len(out)-written > snappyMargin && len(in)-read > snappyMargin {
 			written, read = snappyElements(&out[0], &in[0], written, read, len(out)-snappyMargin, len(in)-snappyMargin, tables)
 		}
+		var ok bool
 		if written, read, ok = snappyElement(out, in, written, read); !ok {
 			return false
 		}

@@ -101,10 +101,12 @@ func (s *sorter) byNumbers(from, to, k int) {
 		}
 	}
 	s.sort(s.all.slice(from, to), s.spare.slice(from, to), false)
-	for start, end := from, from; start < to && next < len(s.fields); start = end {
-		if end = s.endOfTies(start, to); end-start > 1 {
+	for start := from; start < to && next < len(s.fields); {
+		end := s.endOfTies(start, to)
+		if end-start > 1 {
 			s.byField(start, end, next)
 		}
+		start = end
 	}
 }
 
@@ -136,17 +138,19 @@ func (s *sorter) byText(from, to, k, offset, depth int) {
 		run.words[i] = stringWord(key.StringAt(int(row))[offset:]) ^ flip
 	}
 	s.sort(run, s.spare.slice(from, to), false)
-	for start, end, fetched := from, from, from; start < to; start = end {
+	for start, fetched := from, from; start < to; {
 		if to-from > readRows && start >= fetched-readRows/2 {
 			fetched = s.fetchTies(key, max(start, fetched), to)
 		}
-		switch end = s.endOfTies(start, to); {
+		end := s.endOfTies(start, to)
+		switch {
 		case end-start == 1:
 		case byte(s.all.words[start]^flip) > wordBytes:
 			s.byText(start, end, k, offset+wordBytes, depth+1)
 		default:
 			s.byField(start, end, k+1)
 		}
+		start = end
 	}
 }
 
@@ -193,10 +197,12 @@ func (s *sorter) byComparing(from, to, k int) {
 		return column.Compare(f.key, int(a), f.key, int(b))
 	}
 	slices.SortStableFunc(rows[from:to], compare)
-	for start, end := from, from; start < to && k+1 < len(s.fields); start = end {
-		for end = start + 1; end < to && compare(rows[start], rows[end]) == 0; {
+	for start := from; start < to && k+1 < len(s.fields); {
+		end := start + 1
+		for end < to && compare(rows[start], rows[end]) == 0 {
 			end++
 		}
 		s.byField(start, end, k+1)
+		start = end
 	}
 }
