@@ -4,6 +4,7 @@ import (
 	"iter"
 	"reflect"
 
+	"gospark/engine/host"
 	"gospark/engine/internal/encoder"
 	"gospark/engine/internal/typed"
 	"gospark/plans/expr"
@@ -98,9 +99,28 @@ func (df DataFrame) MapPartitions[U any](f func(iter.Seq[Row]) iter.Seq[U], resu
 func (df DataFrame) runFor(action string) { df.values(action) }
 
 // Foreach calls f with each row, on the executors. Unless f is proven to write to nothing but accumulators, the
-// calls are made one at a time and in order. f may not run an action: range over ToLocalIterator for that.
+// calls are made one at a time and in order. An f that might run an action, which no task can, is called on the caller's goroutine.
 func (ds Dataset[T]) Foreach(f func(T)) {
+	if ds.mayQueryHere(f) {
+		for row := range ds.ToLocalIterator() {
+			f(row)
+		}
+		return
+	}
 	ds.apply("Foreach", logical.ForeachRow, f, func() typed.Loops { return typed.ForeachLoops(f) }).runFor("foreach")
+}
+
+// mayQueryHere reports whether f might run an action in a session on this machine. Of a compiled program's funcs, any might.
+func (df DataFrame) mayQueryHere(f any) bool {
+	session := df.checked().session
+	if session.isRemote() || reflect.ValueOf(f).IsNil() {
+		return false
+	}
+	var known host.Closure
+	if resolver, ok := session.host.(host.ClosureResolver); ok {
+		known = resolver.ResolveClosure(f)
+	}
+	return known.MayQuery == nil || known.MayQuery()
 }
 
 // Foreach is Dataset.Foreach over Rows.

@@ -39,6 +39,11 @@ func (in *Interpreter) ResolveClosure(fn any) (known host.Closure) {
 		})
 		return lifting, err
 	}
+	known.MayQuery = func() bool {
+		may := true
+		_ = in.locked(func() error { may = effects.MayQuery(in.linker, f); return nil })
+		return may
+	}
 	known.Version = func() (version uint64) {
 		if in.locked(func() error { version = effects.Version(in.linker, f); return nil }) != nil {
 			return rand.Uint64()

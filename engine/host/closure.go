@@ -25,6 +25,8 @@ type Closure struct {
 	Concurrent bool
 	// Isolated says that it reads no variable outside itself either, so that it may run while another func writes.
 	Isolated bool
+	// MayQuery reports whether the func might run an action. If it is nil, it might.
+	MayQuery func() bool
 	// Version changes with the func's code and with the values that it reads from outside itself. It may be nil.
 	Version func() uint64
 	// Lift takes a resolved expression for each parameter, of any type that decodes to the parameter's.

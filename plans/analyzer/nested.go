@@ -212,7 +212,7 @@ func madeStruct(e expr.Expr) (original expr.Expr, made *expr.Call) {
 			}
 		}
 	}
-	if call, ok := e.(*expr.Call); ok && call.Function.Name() == "named_struct" {
+	if call, ok := e.(*expr.Call); ok && expr.BuiltinName(call.Function) == "named_struct" {
 		return original, call
 	}
 	return nil, nil

@@ -59,6 +59,19 @@ func (f Lacking) Bind([]Expr) (Signature, error) { return Signature{}, f.Refusal
 // Refusal names the function.
 func (f Lacking) Refusal() error { return sqlerr.Unsupported("the function %s", string(f)) }
 
+// UserDefined is a Function that a user made, and may have registered under the name of a built-in one.
+type UserDefined interface {
+	UserDefined()
+}
+
+// BuiltinName is the name by which a rule may recognise a function. It is empty for a user's own.
+func BuiltinName(f Function) string {
+	if _, own := f.(UserDefined); own {
+		return ""
+	}
+	return f.Name()
+}
+
 // Aliased is a Function that may be another under a second name, as substr is substring.
 type Aliased interface {
 	Original() Function

@@ -50,7 +50,7 @@ func isTotal(call expr.Expr) bool {
 	over := expr.Unalias(call).(*expr.WindowCall)
 	function, ok := over.Function.(*expr.AggregateCall)
 	return ok && len(over.OrderBy) == 0 && over.Frame.Lower.Kind == expr.UnboundedPreceding && over.Frame.Upper.Kind == expr.UnboundedFollowing &&
-		slices.Contains([]string{"count", "sum", "avg", "mean", "min", "max", "stddev", "stddev_samp", "stddev_pop"}, function.Function.Name()) &&
+		slices.Contains([]string{"count", "sum", "avg", "mean", "min", "max", "stddev", "stddev_samp", "stddev_pop"}, expr.BuiltinName(function.Function)) &&
 		!slices.ContainsFunc(function.Children(), isCostly) &&
 		!slices.ContainsFunc(over.PartitionBy, func(key expr.Expr) bool { _, isColumn := key.(*expr.Attribute); return !isColumn })
 }

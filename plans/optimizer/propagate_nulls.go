@@ -22,7 +22,7 @@ func propagateNulls(o *optimizer, e expr.Expr) expr.Expr {
 			return &expr.IsNull{Child: e.Left}
 		}
 	case *expr.AggregateCall:
-		if e.Function.Name() == "count" && !e.Distinct && len(e.Args) == 1 && isColumn(e.Args[0]) && !e.Args[0].Nullable() {
+		if expr.BuiltinName(e.Function) == "count" && !e.Distinct && len(e.Args) == 1 && isColumn(e.Args[0]) && !e.Args[0].Nullable() {
 			count := o.countRows()
 			count.Filter = e.Filter
 			return count

@@ -26,7 +26,7 @@ func removeSorts(_ *optimizer, p logical.Plan) logical.Plan {
 }
 
 func isOrderFree(call *expr.AggregateCall) bool {
-	switch call.Function.Name() {
+	switch expr.BuiltinName(call.Function) {
 	case "count", "min", "max":
 		return true
 	case "sum", "avg":

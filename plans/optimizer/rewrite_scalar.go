@@ -95,5 +95,5 @@ func (j *subqueryJoiner) joinCalls(p *logical.Aggregate, value expr.Expr) (expr.
 
 // isCount reports whether call gives zero for no rows.
 func isCount(call *expr.AggregateCall) bool {
-	return call.Function != nil && slices.Contains([]string{"count", "count_if", "approx_count_distinct"}, call.Function.Name())
+	return call.Function != nil && slices.Contains([]string{"count", "count_if", "approx_count_distinct"}, expr.BuiltinName(call.Function))
 }

@@ -60,12 +60,12 @@ func (p *planner) startEarly(node *logical.Aggregate, functions aggregateFunctio
 
 // mustStayOnTop is true of a function that depends on order, or whose state may be large.
 func mustStayOnTop(f physical.AggregateFunction) bool {
-	return !slices.Contains([]string{"count", "sum", "avg", "min", "max"}, f.Call.Function.Name())
+	return !slices.Contains([]string{"count", "sum", "avg", "min", "max"}, expr.BuiltinName(f.Call.Function))
 }
 
 // mayFail is true of a function that must not meet the rows which a join drops.
 func mayFail(f physical.AggregateFunction) bool {
-	return expr.MayFail(f.Call) || f.Call.Function.Name() == "sum" && f.Call.Args[0].Type() == types.Long
+	return expr.MayFail(f.Call) || expr.BuiltinName(f.Call.Function) == "sum" && f.Call.Args[0].Type() == types.Long
 }
 
 func statesOf(functions aggregateFunctions) []expr.Expr {

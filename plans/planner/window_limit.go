@@ -26,7 +26,7 @@ func (p *planner) groupLimit(node *logical.Window, condition expr.Expr) *physica
 	for _, call := range node.Calls {
 		over := expr.Unalias(call).(*expr.WindowCall)
 		function, ok := over.Function.(*expr.Call)
-		if !ok || !slices.Contains([]string{"row_number", "rank", "dense_rank"}, function.Function.Name()) ||
+		if !ok || !slices.Contains([]string{"row_number", "rank", "dense_rank"}, expr.BuiltinName(function.Function)) ||
 			len(over.OrderBy) == 0 || expr.Volatile(over.OrderBy[0]) || slices.ContainsFunc(over.PartitionBy, expr.Volatile) {
 			return nil
 		}

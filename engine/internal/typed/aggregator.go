@@ -91,6 +91,9 @@ func (a *Aggregator) Named(name string) Function {
 // Name implements expr.Function.
 func (a *Aggregator) Name() string { return a.name }
 
+// UserDefined implements expr.UserDefined.
+func (a *Aggregator) UserDefined() {}
+
 // Class implements expr.Function.
 func (a *Aggregator) Class() expr.FunctionClass { return expr.AggregateFunction }
 

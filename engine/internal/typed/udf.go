@@ -82,6 +82,9 @@ func (f *UDF) Prepare(env closure.Environment) *UDF {
 // Name implements expr.Function.
 func (f *UDF) Name() string { return f.name }
 
+// UserDefined implements expr.UserDefined.
+func (f *UDF) UserDefined() {}
+
 // Class implements expr.Function.
 func (f *UDF) Class() expr.FunctionClass { return expr.ScalarFunction }
 

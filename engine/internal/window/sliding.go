@@ -25,7 +25,7 @@ func movesForward(frames []run) bool {
 
 // pickedRows gives the row whose value is each frame's result, or -1 for NULL. It returns nil unless call picks one.
 func (c callSite) pickedRows(call *expr.AggregateCall, frames []run, reads int) []int32 {
-	name := call.Function.Name()
+	name := expr.BuiltinName(call.Function)
 	first, last := name == "first" || name == "first_value", name == "last" || name == "last_value"
 	switch {
 	case name == "min" && reads > c.rows:
@@ -103,7 +103,7 @@ const floatReads = 64
 
 // newSlider returns nil unless the call is one that it can compute.
 func (f *framed) newSlider(frames []run) *slider {
-	name := f.call.Function.Name()
+	name := expr.BuiltinName(f.call.Function)
 	if len(f.args) != 1 || name != "count" && name != "sum" && name != "avg" && name != "mean" {
 		return nil
 	}

@@ -4,6 +4,8 @@ import (
 	"go/types"
 	"hash/maphash"
 	"reflect"
+	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -19,17 +21,31 @@ type fingerprint struct {
 	codes  map[*ssa.Function]bool
 	boxed  map[reflect.Type]bool
 	queue  []link.Func
+	// queries says that some of the code uses a session, or what one makes.
+	queries bool
 }
 
 // Version changes when f, a function that it may call, or a value that those may read from outside does.
-func Version(linker *link.Linker, f link.Func) uint64 {
+func Version(linker *link.Linker, f link.Func) uint64 { return gather(linker, f).sum }
+
+// MayQuery reports whether f, or a function that it may call, uses a session, a DataFrame or an RDD.
+func MayQuery(linker *link.Linker, f link.Func) bool { return gather(linker, f).queries }
+
+func gather(linker *link.Linker, f link.Func) *fingerprint {
 	p := &fingerprint{linker: linker, codes: map[*ssa.Function]bool{}, boxed: map[reflect.Type]bool{}, queue: []link.Func{f}}
 	p.walker = walker{hashes: true, foundBoxed: p.addMethods, foundFunc: func(f link.Func, _ reflect.Type) { p.queue = append(p.queue, f) }}
 	for len(p.queue) > 0 {
 		f, p.queue = p.queue[0], p.queue[1:]
 		p.addFunc(f)
+		p.queries = p.queries || isQuerying(f.Name())
 	}
-	return p.sum
+	return p
+}
+
+func isQuerying(fullName string) bool {
+	return isOfEngine(fullName) && slices.ContainsFunc([]string{"Spark", "DataFrame", "Dataset", "RDD"}, func(subject string) bool {
+		return strings.Contains(parse(fullName).receiver, subject)
+	})
 }
 
 func (p *fingerprint) addFunc(f link.Func) {

@@ -47,7 +47,7 @@ func (b *binder) element(failsOutside bool, offset func(index int64, span column
 	b.Nullable = array.ContainsNull || !failsOutside
 	if index, ok := define.Literal[int64](b.args[1]); ok {
 		b.Nullable = true
-		if call, ok := b.args[0].(*expr.Call); ok && call.Function.Name() == "array" {
+		if call, ok := b.args[0].(*expr.Call); ok && expr.BuiltinName(call.Function) == "array" {
 			span := column.Span{Len: int32(len(call.Args))}
 			at := positionIn(span, offset(index, span))
 			b.Nullable = at == none && !failsOutside || at != none && call.Args[at].Nullable()
