@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"gospark/engine/internal/config"
@@ -137,4 +138,26 @@ func TestTooMuchIsAnErrorThatLeavesNothing(t *testing.T) {
 	if plan := spark.Range(500_000).Sort(Desc("id")).ExplainString("analyze"); !strings.Contains(plan, "spilled=") {
 		t.Errorf("the plan shows no spill:\n%s", plan)
 	}
+}
+
+func TestJobsAtOnceEvictEachOther(t *testing.T) {
+	spark, _ := testSession(t)
+	spark.Conf().Set("spark.local.dir", t.TempDir())
+	df := spark.SQL("SELECT id, concat('s', id % 900) s, 1e0 / (id + 1) x FROM range(0, 60000, 1, 4)")
+	answer := func() Row {
+		return df.Join(df.GroupBy("s").Agg(Median("x").As("m")), "s").OrderBy("m", "x").Agg(Sum(Expr("x * m")), Last("id")).First()
+	}
+	df.Cache().Count()
+	want := answer().String()
+	var jobs sync.WaitGroup
+	for _, limit := range []string{"1m", "2m", "1g"} {
+		jobs.Go(func() {
+			for range 3 {
+				spark.Conf().Set(memoryKey, limit)
+				equal(t, answer().String(), want)
+			}
+		})
+	}
+	jobs.Wait()
+	wantNothingHeld(t, spark)
 }

@@ -135,7 +135,7 @@ func (s *soak) disturb(cell soakCell) {
 	case failure != nil:
 		s.Errorf("%s\nfailed with %s: %s", cell.source, failure.Name, failure.Text(false))
 	// On a busy machine, an interrupted cell can be left behind in the middle of printing.
-	case answer != cell.answer && !(afterInterrupt && strings.HasSuffix(answer, "\n"+cell.answer)):
+	case answer != cell.answer && (!afterInterrupt || !strings.HasSuffix(answer, "\n"+cell.answer)):
 		s.Errorf("%s\ngave %s\nnot  %s", cell.source, answer, cell.answer)
 	}
 }

@@ -81,7 +81,7 @@ func (m Merger) mergeFew(ctx context.Context, runs []Run, emit func(*column.Batc
 	cursors := make([]*cursor, len(runs))
 	for i, run := range runs {
 		cursors[i] = &cursor{Run: run, reader: newReader(m.Pool)}
-		defer cursors[i].reader.close()
+		defer cursors[i].close()
 	}
 	var s column.Scratch
 	for ctx.Err() == nil {
