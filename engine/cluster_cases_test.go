@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,11 +37,19 @@ func TestClusterGivesRecordedAnswers(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/cases/*.txt")
 	for _, path := range paths {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) {
-			t.Parallel()
+			cases := readCases(t, path)
+			// All sessions of a server see one another's global views.
+			usesGlobals := slices.ContainsFunc(cases, func(c recordedCase) bool { return strings.Contains(strings.ToLower(c.statement), "global") })
+			if !usesGlobals {
+				t.Parallel()
+			}
 			spark, output := clusterSession(t)
+			if usesGlobals {
+				defer dropGlobalViews(spark)
+			}
 			usePartitions(spark, 1, 1)
 			scope, ran := newGoScope(spark), 0
-			for i, c := range readCases(t, path) {
+			for i, c := range cases {
 				if strings.HasSuffix(c.directive, "plan") || i%*clusterEvery != 0 && !c.setsUp() {
 					continue
 				}
@@ -64,6 +73,12 @@ func TestClusterGivesRecordedAnswers(t *testing.T) {
 	}
 }
 
+func dropGlobalViews(spark *SparkSession) {
+	for _, view := range spark.Catalog().ListTables("global_temp") {
+		spark.Catalog().DropGlobalTempView(view.Name)
+	}
+}
+
 // setsUp reports whether later cases may depend on this one.
 func (c recordedCase) setsUp() bool {
 	verb, _, _ := strings.Cut(strings.ToUpper(c.statement), " ")
@@ -71,8 +86,17 @@ func (c recordedCase) setsUp() bool {
 		slices.Contains(strings.Fields("SET RESET CREATE DROP CACHE UNCACHE USE"), verb)
 }
 
-// differsOnCluster accepts what Spark Connect says of a df.Col that it cannot place, where Spark itself can or says otherwise.
+// differsOnCluster knows the cases in which Spark Connect's own answer is not the recorded one.
 func (c recordedCase) differsOnCluster(err error) bool {
+	switch {
+	case strings.Contains(c.statement, "uniform(1, NULL, 1)"):
+		// Spark says that the column has no NULL, and so sends 0.0.
+		return err == nil
+	case strings.Contains(c.statement, "Fill(3000000000)"):
+		// Spark computes an INT column that is not selected.
+		return strings.Contains(fmt.Sprint(err), "CAST_OVERFLOW")
+	}
+	// It cannot place a df.Col whose DataFrame is on both sides of a join, and has another condition for one that is on neither.
 	failure, ok := errors.AsType[*Error](err)
 	return ok && strings.Contains(c.statement, ".Col(") && (failure.Condition == "AMBIGUOUS_COLUMN_REFERENCE" && strings.Contains(c.statement, ".Join(") ||
 		strings.HasPrefix(c.want, "error: MISSING_ATTRIBUTES") && isUnresolvedColumn(err))

@@ -1,8 +1,10 @@
 package connect
 
 import (
+	"context"
 	"math"
 
+	"gospark/engine/internal/column"
 	"gospark/engine/internal/connect/pb"
 	"gospark/plans/expr"
 	"gospark/plans/logical"
@@ -35,49 +37,72 @@ func endsInLimit(plan logical.Plan) bool {
 
 // inOrder makes a limit give the first rows, and read only the partitions that it needs for them. Spark Connect would
 // start a task for every partition, and keep whichever rows came first. But a script's result is collected as on a driver.
-func inOrder(relation *pb.Relation, schema *types.StructType) *pb.Relation {
-	converted := func(input *pb.Relation, toEntries bool) *pb.Relation {
-		if !types.Contains(schema, types.Map) {
-			return input
-		}
+func (l *link) inOrder(ctx context.Context, relation *pb.Relation, schema *types.StructType, emit func(*column.Batch) error) error {
+	if types.Contains(schema, types.Map) {
 		columns := byPosition(len(schema.Fields))
 		for i, field := range schema.Fields {
-			columns[i] = convertMaps(columns[i], field.DataType, toEntries, 0)
+			columns[i] = toEntries(columns[i], field.DataType, 0)
 		}
-		return project(toDF(input, positionalNames(len(columns))), columns...)
+		relation = project(toDF(relation, positionalNames(len(columns))), columns...)
 	}
 	// The filter keeps the view from being the same as a cached plan, which dropping it would uncache.
-	name, rows := pinPrefix+"limit", filter(converted(relation, true), constant(true, types.Boolean))
-	return converted(&pb.Relation{WithRelations: &pb.WithRelations{
+	name, rows := pinPrefix+"limit", filter(relation, constant(true, types.Boolean))
+	script := &pb.Relation{WithRelations: &pb.WithRelations{
 		Root:       &pb.Relation{SQL: &pb.SQL{Query: "BEGIN SELECT * FROM " + name + "; END"}},
 		References: []*pb.Relation{{SubqueryAlias: &pb.SubqueryAlias{Input: rows, Alias: name}}},
-	}}, false)
+	}}
+	return l.collect(ctx, script, withEntries(schema).(*types.StructType), func(batch *column.Batch) error {
+		for i, v := range batch.Columns {
+			fromEntries(v, schema.Fields[i].DataType)
+		}
+		return emit(batch)
+	})
 }
 
-// convertMaps turns the maps in a value into arrays of entries, or back. As objects, maps would lose their order.
-func convertMaps(e *pb.Expression, t types.DataType, toEntries bool, depth int) *pb.Expression {
+func entriesOf(t *types.MapType) *types.ArrayType {
+	return &types.ArrayType{Element: new(types.StructType).Add("key", t.Key).Add("value", t.Value), ContainsNull: true}
+}
+
+// withEntries gives the type of what toEntries makes.
+func withEntries(t types.DataType) types.DataType {
+	return mapTypes(t, func(t types.DataType) types.DataType {
+		if m, ok := t.(*types.MapType); ok {
+			return entriesOf(m)
+		}
+		return t
+	})
+}
+
+// toEntries turns the maps in a value into arrays of entries. As objects, maps would lose their order.
+func toEntries(e *pb.Expression, t types.DataType, depth int) *pb.Expression {
 	if !types.Contains(t, types.Map) {
 		return e
 	}
 	switch t := t.(type) {
 	case *types.MapType:
-		entries := &types.ArrayType{Element: new(types.StructType).Add("key", t.Key).Add("value", t.Value)}
-		if toEntries {
-			return convertMaps(call("map_entries", e), entries, true, depth)
-		}
-		return call("map_from_entries", convertMaps(e, entries, false, depth))
+		return toEntries(call("map_entries", e), entriesOf(t), depth)
 	case *types.ArrayType:
 		element := &pb.ExpressionUnresolvedNamedLambdaVariable{NameParts: []string{"element" + positional(depth)}}
 		return call("transform", e, &pb.Expression{LambdaFunction: &pb.ExpressionLambdaFunction{
-			Function:  convertMaps(&pb.Expression{UnresolvedNamedLambdaVariable: element}, t.Element, toEntries, depth+1),
+			Function:  toEntries(&pb.Expression{UnresolvedNamedLambdaVariable: element}, t.Element, depth+1),
 			Arguments: []*pb.ExpressionUnresolvedNamedLambdaVariable{element},
 		}})
 	}
 	var fields []*pb.Expression
 	for _, field := range t.(*types.StructType).Fields {
-		fields = append(fields, text(field.Name), convertMaps(extract(e, text(field.Name)), field.DataType, toEntries, depth))
+		fields = append(fields, text(field.Name), toEntries(extract(e, text(field.Name)), field.DataType, depth))
 	}
 	return call("when", call("isnotnull", e), call("named_struct", fields...))
+}
+
+// fromEntries makes a flat vector's arrays of entries into the maps that t has there.
+func fromEntries(v *column.Vector, t types.DataType) {
+	if v.Type = t; t.Kind() == types.Map {
+		v.Children = v.Children[0].Children
+	}
+	for i, child := range types.Children(t) {
+		fromEntries(v.Children[i], child)
+	}
 }
 
 // limit translates Limit and Offset. Those that inOrder cannot serve sort the rows by their places first.

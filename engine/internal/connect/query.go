@@ -65,7 +65,7 @@ func (s *Session) Collect(ctx context.Context, _ string, frame *logical.Frame, e
 		}
 		relation, schema := withoutForeignTypes(relation, schemaOf(frame))
 		if endsInLimit(frame) {
-			relation = inOrder(relation, schema)
+			return l.inOrder(ctx, relation, schema, emit)
 		}
 		return l.collect(ctx, relation, schema, emit)
 	})

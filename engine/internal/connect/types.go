@@ -110,22 +110,30 @@ func decodeSchema(t *pb.DataType) *types.StructType {
 	})}
 }
 
+// mapTypes rewrites a type from its leaves.
+func mapTypes(t types.DataType, f func(types.DataType) types.DataType) types.DataType {
+	switch t := t.(type) {
+	case *types.ArrayType:
+		return f(&types.ArrayType{Element: mapTypes(t.Element, f), ContainsNull: t.ContainsNull})
+	case *types.MapType:
+		return f(&types.MapType{Key: mapTypes(t.Key, f), Value: mapTypes(t.Value, f), ValueContainsNull: t.ValueContainsNull})
+	case *types.StructType:
+		return f(&types.StructType{Fields: mapSlice(t.Fields, func(field types.StructField) types.StructField {
+			field.DataType = mapTypes(field.DataType, f)
+			return field
+		})})
+	}
+	return f(t)
+}
+
 // asText gives t with STRING for each foreign type in it.
 func asText(t types.DataType) types.DataType {
-	switch t := t.(type) {
-	case foreign:
-		return types.String
-	case *types.ArrayType:
-		return &types.ArrayType{Element: asText(t.Element), ContainsNull: t.ContainsNull}
-	case *types.MapType:
-		return &types.MapType{Key: asText(t.Key), Value: asText(t.Value), ValueContainsNull: t.ValueContainsNull}
-	case *types.StructType:
-		return &types.StructType{Fields: mapSlice(t.Fields, func(field types.StructField) types.StructField {
-			field.DataType = asText(field.DataType)
-			return field
-		})}
-	}
-	return t
+	return mapTypes(t, func(t types.DataType) types.DataType {
+		if _, ok := t.(foreign); ok {
+			return types.String
+		}
+		return t
+	})
 }
 
 func hasForeign(t types.DataType) bool { return asText(t).SimpleString() != t.SimpleString() }
