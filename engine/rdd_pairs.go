@@ -16,11 +16,11 @@ type PairRDD[K comparable, V any] struct{ UntypedRDD }
 
 // PairRDDOf views an RDD of Pairs as a PairRDD. It is the same RDD, with the same partitioner and cache.
 func PairRDDOf[K comparable, V any](pairs RDD[Pair[K, V]]) PairRDD[K, V] {
-	return PairRDD[K, V]{pairs.UntypedRDD}
+	return PairRDD[K, V](pairs)
 }
 
 // RDD views the pairs as an RDD of Pairs, which has all of RDD's methods.
-func (r PairRDD[K, V]) RDD[P Pair[K, V]]() RDD[P] { return RDD[P]{r.UntypedRDD} }
+func (r PairRDD[K, V]) RDD[P Pair[K, V]]() RDD[P] { return RDD[P](r) }
 
 // Keys gives the key of each pair.
 func (r PairRDD[K, V]) Keys() RDD[K] { return RDD[K]{r.keysOnly()} }

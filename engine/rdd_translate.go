@@ -235,7 +235,8 @@ func leadingOnCluster(df DataFrame, op *rdd.Leading, n *rdd.RDD) DataFrame {
 	if op.Compare != nil {
 		panic(notOnCluster(op.Compare.Name + " with a func that compares, in place of one that gives keys,"))
 	}
-	keyed, key := df, Column{}
+	var key Column
+	keyed := df
 	if op.Key != nil {
 		keyed, key = appended(df, op.Key, 0)
 	} else {

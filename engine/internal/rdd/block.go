@@ -101,8 +101,12 @@ func (b *block) section(t *task, section int) source {
 	}
 }
 
-// largestChunk bounds the rows that are sorted into sections, or serialized, at once.
-const largestChunk = 4 << 20
+const (
+	// largestChunk bounds the rows that are sorted into sections, or serialized, at once.
+	largestChunk = 4 << 20
+	// largeChunk is the size from which shuffled rows leave the heap, where the collector would scan them again and again.
+	largeChunk = 256 << 10
+)
 
 // blockWriter gathers rows into the chunks of a block.
 type blockWriter struct {
@@ -163,8 +167,12 @@ func (w *blockWriter) flush() error {
 	}
 	w.pending, w.targets, w.bytes = nil, w.targets[:0], 0
 	w.block.chunks = append(w.block.chunks, c)
+	measured := c.bytes
 	err := w.place(c)
-	w.block.bytes += c.bytes
+	if w.level.Serialized {
+		measured = c.bytes
+	}
+	w.block.bytes += measured
 	return err
 }
 
@@ -189,7 +197,7 @@ func (w *blockWriter) place(c *chunk) (err error) {
 	pool, fits := w.executor.Memory(), false
 	switch {
 	case !w.level.Memory || w.block.evicted.Load():
-	case w.level.Serialized:
+	case w.level.Serialized, w.priority == memory.Transient && c.bytes >= largeChunk:
 		if fits, err = w.placeOffHeap(c); fits {
 			return nil
 		}

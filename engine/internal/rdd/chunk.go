@@ -36,7 +36,7 @@ type chunk struct {
 }
 
 func (c *chunk) serialize(columns []objects.Slice) (data []byte, err error) {
-	c.offsets = make([]int64, len(c.starts))
+	c.offsets, data = make([]int64, len(c.starts)), make([]byte, 0, c.bytes)
 	for section := range len(c.starts) - 1 {
 		for _, values := range columns {
 			part := values.Cut(int(c.starts[section]), int(c.starts[section+1]))
