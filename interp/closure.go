@@ -23,7 +23,7 @@ func (in *Interpreter) ResolveClosure(fn any) (known host.Closure) {
 	}
 	f := link.FuncOf(abi.Words(fn).Data)
 	if f.Function != nil {
-		known.Enter = in.machine.Enter
+		known.Enter, known.EnterCleanup = in.machine.Enter, in.machine.EnterCleanup
 	}
 	known.Interpreted = f.Code != nil
 	if f.Code != nil && !f.Code.IsOf(in.linker) { // It has outlived a reset.

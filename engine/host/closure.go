@@ -35,6 +35,8 @@ type Closure struct {
 	// Enter, if not nil, must run what calls the func and turns its panic into an error.
 	// Those calls are then cheaper, and the error leads back to the user's line.
 	Enter func(run func() error) error
+	// EnterCleanup is Enter for a func that is to run even though its cell was interrupted.
+	EnterCleanup func(run func() error) error
 	// Compile gives the way to the func's native form, and builds nothing yet. It may be nil.
 	Compile func() Build
 }

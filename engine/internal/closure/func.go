@@ -48,6 +48,9 @@ func Prepare(name string, given host.Native, env Environment) *Func {
 // Concurrent reports whether tasks may call the func at once. Map and Fold see to that themselves.
 func (f *Func) Concurrent() bool { return f.known.Concurrent }
 
+// RunAfterInterrupts makes the func one that cleans up, as a deferred call does. It must come before any call.
+func (f *Func) RunAfterInterrupts() { f.known.Enter = f.known.EnterCleanup }
+
 // Isolated reports whether the func reads no variable outside itself, so that its results can refer to none.
 func (f *Func) Isolated() bool { return f.known.Isolated }
 

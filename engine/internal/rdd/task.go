@@ -92,7 +92,9 @@ func (t *task) complete() (err error) {
 func (t *task) notify(listener any) error {
 	f := &Func{Name: "addTaskCompletionListener", Native: host.Native{Func: listener}}
 	arguments := []objects.Slice{objects.Of(reflect.ValueOf([]*TaskContext{t.context()}))}
-	_, err := t.run.occasional(f).call(context.WithoutCancel(t.Context), 1, arguments[:f.signature().NumIn()]...)
+	bound := t.run.occasional(f)
+	bound.RunAfterInterrupts()
+	_, err := bound.call(context.WithoutCancel(t.Context), 1, arguments[:f.signature().NumIn()]...)
 	return err
 }
 

@@ -83,6 +83,17 @@ func (fr *Frame) callbackTrace(value any) []Call {
 	return nil
 }
 
+// EnterCleanup is Enter for functions that, as deferred calls do, go on for a while after an interrupt.
+func (m *Machine) EnterCleanup(run func() error) error {
+	return m.Enter(func() error {
+		known, _ := threads.Load(abi.Goroutine())
+		t := known.(*thread)
+		t.cleaning++
+		defer func() { t.cleaning-- }()
+		return run()
+	})
+}
+
 // Enter runs engine code that calls a cell's functions and turns their panics into its error.
 // It spares each call making a thread, and keeps the error's trace for the cell.
 func (m *Machine) Enter(run func() error) error {
