@@ -47,6 +47,7 @@ type Session struct {
 
 // New starts a session.
 func New(options Options) (*Session, error) {
+	delayFirstCollection()
 	s := &Session{out: new(output)}
 	s.spark = engine.Embed(s.out)
 	s.newInterpreter()

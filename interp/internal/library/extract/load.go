@@ -163,7 +163,9 @@ func (g *generator) exportData(path string) ([]byte, error) {
 		return nil, err
 	}
 	if checked := g.checked[path]; checked != nil {
-		pkg = checked.Package
+		if pkg = checked.Package; path == enginePath {
+			g.hideInternals(path, pkg)
+		}
 		for key := range g.needed[path] {
 			if object := pkg.Scope().Lookup(key); object != nil && !object.Exported() {
 				includeUnexported(object)
