@@ -82,6 +82,9 @@ func (p Part) Extract(listing []byte, packageName string, isProvided func(path s
 	if err := g.collectBodies(); err != nil {
 		return nil, err
 	}
+	if err := g.hideInternals(); err != nil {
+		return nil, err
+	}
 	data, err := g.files()
 	if err != nil {
 		return nil, err

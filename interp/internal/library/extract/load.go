@@ -163,9 +163,7 @@ func (g *generator) exportData(path string) ([]byte, error) {
 		return nil, err
 	}
 	if checked := g.checked[path]; checked != nil {
-		if pkg = checked.Package; path == enginePath {
-			g.hideInternals(path, pkg)
-		}
+		pkg = checked.Package
 		for key := range g.needed[path] {
 			if object := pkg.Scope().Lookup(key); object != nil && !object.Exported() {
 				includeUnexported(object)

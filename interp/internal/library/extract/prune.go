@@ -10,16 +10,38 @@ import (
 	"strings"
 )
 
-// hideInternals takes from a package's types what neither cells nor its generic bodies can name: the signatures of
+// hideInternals takes from the engine's types what neither cells nor generic bodies can name: the signatures of
 // unexported methods, and where unexported fields point. Through those the API mentions most of the engine and of
 // net/http, which every session would load before its first cell. Layouts stay the same.
-func (g *generator) hideInternals(path string, pkg *types.Package) {
+func (g *generator) hideInternals() error {
+	for path := range g.listed {
+		if g.part != API || path != enginePath && !strings.HasPrefix(path, enginePath+"/internal/") {
+			continue
+		}
+		pkg, err := g.Import(path)
+		if err != nil {
+			return err
+		}
+		used, err := g.namesInUse(path)
+		if err != nil {
+			return err
+		}
+		if hideUnused(pkg, used); g.checked[path] != nil {
+			hideUnused(g.checked[path].Package, used)
+		}
+	}
+	return nil
+}
+
+// namesInUse has the words of a package's generic bodies, and the methods that its interfaces ask for.
+func (g *generator) namesInUse(path string) (map[string]bool, error) {
 	bodies := strings.Join(slices.Collect(maps.Values(g.bodies[path])), "\n")
 	used := map[string]bool{}
 	for _, name := range regexp.MustCompile(`\w+`).FindAllString(bodies, -1) {
 		used[name] = true
 	}
-	for _, file := range g.parsed[path] {
+	files, err := g.parse(path)
+	for _, file := range files {
 		for node := range ast.Preorder(file) {
 			if wanted, ok := node.(*ast.InterfaceType); ok {
 				for _, method := range wanted.Methods.List {
@@ -30,6 +52,10 @@ func (g *generator) hideInternals(path string, pkg *types.Package) {
 			}
 		}
 	}
+	return used, err
+}
+
+func hideUnused(pkg *types.Package, used map[string]bool) {
 	for _, name := range pkg.Scope().Names() {
 		object := pkg.Scope().Lookup(name)
 		if named, ok := object.Type().(*types.Named); ok && named.Obj() == object && named.TypeParams().Len() == 0 {
