@@ -82,7 +82,7 @@ func dropGlobalViews(spark *SparkSession) {
 // setsUp reports whether later cases may depend on this one.
 func (c recordedCase) setsUp() bool {
 	verb, _, _ := strings.Cut(strings.ToUpper(c.statement), " ")
-	return strings.HasSuffix(c.directive, "exec") || strings.Contains(c.statement, ":=") ||
+	return strings.HasSuffix(c.directive, "exec") || strings.Contains(c.statement, ":=") || strings.Contains(c.statement, "TempView(") ||
 		slices.Contains(strings.Fields("SET RESET CREATE DROP CACHE UNCACHE USE"), verb)
 }
 
