@@ -98,7 +98,7 @@ func TestFiltersSkipRowGroupsAndFolders(t *testing.T) {
 	if fmt.Sprint(got) != "[10 20 0 10 0]" {
 		t.Errorf("got %v rows", got)
 	}
-	if statistics := source.Statistics(); fmt.Sprint(statistics.Rows, statistics.Columns) != "40 [{40 0 0 39} {4 0 s0 s3} {2 0 <nil> <nil>}]" {
+	if statistics := source.Statistics(); fmt.Sprint(statistics.Rows, statistics.Columns) != "40 [{40 0 0 39 true} {4 0 s0 s3 true} {2 0 <nil> <nil> false}]" {
 		t.Errorf("got %v", statistics)
 	}
 	os.RemoveAll(filepath.Join(path, "k=0"))
