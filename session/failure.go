@@ -48,18 +48,19 @@ func newFailure(err error) *Failure {
 	if err == nil {
 		return nil
 	}
-	return failureOf(err).withoutTokens()
+	failure := failureOf(err)
+	failure.redactTokens()
+	return failure
 }
 
-func (f *Failure) withoutTokens() *Failure {
+func (f *Failure) redactTokens() {
 	f.Message, f.Trace = engine.RedactTokens(f.Message), slices.Clone(f.Trace)
 	for i, at := range f.Trace {
 		f.Trace[i].Text = engine.RedactTokens(at.Text)
 	}
 	for _, more := range f.More {
-		more.withoutTokens()
+		more.redactTokens()
 	}
-	return f
 }
 
 func failureOf(err error) *Failure {

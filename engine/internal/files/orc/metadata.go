@@ -56,10 +56,11 @@ func parse(encoded []byte) message {
 		field, kind, length := protowire.ConsumeField(encoded)
 		require(length > 0)
 		_, _, tag := protowire.ConsumeTag(encoded)
-		if kind == protowire.VarintType {
+		switch kind {
+		case protowire.VarintType:
 			value, _ := protowire.ConsumeVarint(encoded[tag:])
 			m.numbers[field] = append(m.numbers[field], value)
-		} else if kind == protowire.BytesType {
+		case protowire.BytesType:
 			value, _ := protowire.ConsumeBytes(encoded[tag:])
 			m.blobs[field] = append(m.blobs[field], value)
 		}
