@@ -112,12 +112,14 @@ func (t *translator) limit(p *logical.UnresolvedLimit) *pb.Relation {
 	if endsInLimit(p) {
 		return &pb.Relation{Limit: &pb.Limit{Input: input, Limit: t.rowCount(p.Count)}}
 	}
-	input = sorted(project(input, allColumns(), alias(call("monotonically_increasing_id"), place)), true, named(place))
+	input = project(input, allColumns(), alias(call("monotonically_increasing_id"), place))
 	kept := &pb.Relation{}
 	if p.Offset != nil {
-		kept.Offset = &pb.Offset{Input: input, Offset: t.rowCount(p.Offset)}
+		// Spark gathers the rows of an offset in one partition in any order, so they are sorted there.
+		gathered := &pb.Relation{Repartition: &pb.Repartition{Input: input, NumPartitions: 1, Shuffle: new(true)}}
+		kept.Offset = &pb.Offset{Input: sorted(gathered, false, named(place)), Offset: t.rowCount(p.Offset)}
 	} else {
-		kept.Limit = &pb.Limit{Input: input, Limit: t.rowCount(p.Count)}
+		kept.Limit = &pb.Limit{Input: sorted(input, true, named(place)), Limit: t.rowCount(p.Count)}
 	}
 	return &pb.Relation{Drop: &pb.Drop{Input: kept, ColumnNames: []string{place}}}
 }
