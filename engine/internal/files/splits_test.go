@@ -124,3 +124,15 @@ func TestSchemasOfFilesAreMerged(t *testing.T) {
 	_, err = read(t, ReadSpec{Paths: []string{path}}, testSettings())
 	wantCondition(t, err, "CANNOT_MERGE_SCHEMAS", "v=3")
 }
+
+func TestOnlyKnownWritersAreTrustedToCountNulls(t *testing.T) {
+	folder := filepath.Join(t.TempDir(), "out")
+	mustWrite(t, WriteSpec{Path: folder}, labelled(t, "1:a"), 1)
+	path, content := onlyPart(t, folder)
+	for writer, trusted := range map[string]bool{"Go-Spark": true, "Stranger": false} {
+		put(t, path, strings.Replace(string(content), "Go-Spark", writer, 1))
+		if got := mustOpen(t, ReadSpec{Paths: []string{path}}).Statistics().Columns[0].NeverNull; got != trusted {
+			t.Errorf("a column from %s is taken to have no null: %t", writer, got)
+		}
+	}
+}

@@ -14,7 +14,7 @@ type Range struct {
 	// Min and Max, where not nil, are limits on the values that are not null.
 	Min, Max types.Value
 	AllNull  bool
-	// CountsNoNulls is also true of a file that does not count its NULLs.
+	// CountsNoNulls says that the writer counted the NULLs, and found none.
 	CountsNoNulls bool
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	meta "github.com/parquet-go/parquet-go/format"
@@ -71,7 +72,14 @@ func (f *footer) rangeOf(group *meta.RowGroup, position int) format.Range {
 		// Statistics leave out NaN, which is the greatest number.
 		high = nil
 	}
-	return format.Range{Min: low, Max: high, CountsNoNulls: low != nil && chunk.Statistics.NullCount == 0}
+	return format.Range{Min: low, Max: high, CountsNoNulls: low != nil && chunk.Statistics.NullCount == 0 && f.countsNulls()}
+}
+
+// countsNulls reports whether the file's writer is one that counts nulls wherever it gives limits. A count that is left out decodes as zero.
+func (f *footer) countsNulls() bool {
+	return slices.ContainsFunc([]string{"Go-Spark", "parquet-mr", "parquet-cpp", "parquet-rs", "DuckDB", "Polars"}, func(writer string) bool {
+		return strings.HasPrefix(f.CreatedBy, writer)
+	})
 }
 
 func (t *table) estimate() logical.Statistics {
