@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"math/big"
 
 	"gospark/engine/internal/cast"
 	"gospark/engine/internal/column"
@@ -204,7 +203,7 @@ func (o *openStripe) openDecimals(n *node) reader {
 		values := column.Alloc[types.Int128](s, rows)
 		for i, scale := range scales.read(rows, s) {
 			if values[i] = stored.varint128(); scale != int64(t.Scale) {
-				values[i] = rescale(values[i], int64(t.Scale)-scale)
+				values[i] = rescale(values[i], scale, t.Scale)
 			}
 			require(decimal.Fits(values[i], t.Precision))
 		}
@@ -227,16 +226,10 @@ func (s *stream) varint128() types.Int128 {
 	return types.Int128{Hi: int64(high>>1 ^ sign), Lo: (low>>1 | high<<63) ^ sign}
 }
 
-func rescale(value types.Int128, digits int64) types.Int128 {
+func rescale(value types.Int128, from int64, to int) types.Int128 {
+	digits := int64(to) - from
 	require(-2*types.MaxPrecision <= digits && digits <= 2*types.MaxPrecision)
-	factor, exact := new(big.Int).Exp(big.NewInt(10), big.NewInt(max(digits, -digits)), nil), value.Big()
-	if digits > 0 {
-		exact.Mul(exact, factor)
-	} else {
-		half := new(big.Int).Quo(factor, big.NewInt(2))
-		exact.Quo(exact.Add(exact, half.Mul(half, big.NewInt(int64(exact.Sign())))), factor)
-	}
-	value, ok := types.Int128OfBig(exact)
+	value, ok := decimal.Rescale(value, int(from), to, decimal.HalfUp)
 	require(ok)
 	return value
 }
