@@ -160,16 +160,14 @@ func OpenAll(ctx context.Context, input format.Input, count func(text []byte) in
 		return nil, statistics, err
 	}
 	files, rowsPerByte := make([]*File, len(input.Files)), 0.0
-	err := format.Parallel(ctx, len(files), input.Settings, func(i int) error {
-		return format.ReadError(input.Files[i], input.Files[i].Use(ctx, func(stored io.ReaderAt) (err error) {
-			if files[i], err = Open(input.Files[i], stored, named); err != nil || i > 0 {
-				return err
-			}
-			return files[i].Blocks(ctx, stored, Span{To: End}, func(block Block) (int, error) {
-				rowsPerByte = float64(max(1, count(block.Text))) / float64(max(1, len(block.Text)))
-				return 0, ErrStop
-			})
-		}))
+	err := input.UseEach(ctx, func(i int, stored io.ReaderAt) (err error) {
+		if files[i], err = Open(input.Files[i], stored, named); err != nil || i > 0 {
+			return err
+		}
+		return files[i].Blocks(ctx, stored, Span{To: End}, func(block Block) (int, error) {
+			rowsPerByte = float64(max(1, count(block.Text))) / float64(max(1, len(block.Text)))
+			return 0, ErrStop
+		})
 	})
 	if err != nil {
 		return nil, statistics, err

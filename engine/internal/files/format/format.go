@@ -128,6 +128,13 @@ func Parallel(ctx context.Context, n int, settings conf.Settings, work func(i in
 	return cmp.Or(failures...)
 }
 
+// UseEach opens the input's files on all cores, each for the length of one call, and names the file in an error.
+func (in Input) UseEach(ctx context.Context, use func(i int, stored io.ReaderAt) error) error {
+	return Parallel(ctx, len(in.Files), in.Settings, func(i int) error {
+		return ReadError(in.Files[i], in.Files[i].Use(ctx, func(stored io.ReaderAt) error { return use(i, stored) }))
+	})
+}
+
 // BatchRows returns the most rows that a reader puts in a batch.
 func BatchRows(settings conf.Settings) int {
 	if settings.BatchSize > 0 {

@@ -39,10 +39,9 @@ func Open(ctx context.Context, input format.Input) (format.Table, error) {
 		return nil, err
 	}
 	t := &table{files: make([]*file, len(input.Files))}
-	err := format.Parallel(ctx, len(t.files), input.Settings, func(i int) error {
-		f := &file{File: input.Files[i]}
-		t.files[i] = f
-		return format.ReadError(f.File, f.Use(ctx, func(stored io.ReaderAt) error { return guarded(func() { f.readTail(stored) }) }))
+	err := input.UseEach(ctx, func(i int, stored io.ReaderAt) error {
+		t.files[i] = &file{File: input.Files[i]}
+		return guarded(func() { t.files[i].readTail(stored) })
 	})
 	if err != nil {
 		return nil, err
