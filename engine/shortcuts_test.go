@@ -85,3 +85,24 @@ func TestSelectedPercentilesAgreeWithSortedOnes(t *testing.T) {
 		checkShortcut(t, spark, "", fmt.Sprintf(query, ""), fmt.Sprintf(query, ", 1"))
 	}
 }
+
+func TestSearchingABatchAgreesWithSearchingEachRow(t *testing.T) {
+	spark, _ := testSession(t)
+	spark.Range(0, 6000, 1, 2).SelectExpr("id", "if(id % 11 = 0, NULL, array_join(transform(sequence(0, pmod(hash(id), 9)), "+
+		"i -> element_at(array('', 'a', 'b', 'ab', 'é', ' ', '1', 'abcdefghi'), 1 + pmod(hash(id, i), 8))), '')) AS s").Cache().CreateOrReplaceTempView("t")
+	check := func(call, pattern string) {
+		for _, from := range []string{" FROM t", " FROM t WHERE id % 3 > 0"} {
+			query := func(pattern string) string { return "SELECT id, " + strings.Replace(call, "@", pattern, 1) + from }
+			checkShortcut(t, spark, "", query("'"+pattern+"'"), query("if(id < 0, 'x', '"+pattern+"')"))
+		}
+	}
+	for _, literal := range []string{"a", "ab", "aa", "aba", "é", "b ", "bé1", "abcd", "abcdefghi"} {
+		for _, call := range []string{"replace(s, @, '<>')", "replace(s, @)", "contains(s, @)", "split(s, @)", "split_part(s, @, 1)", "split_part(s, @, 2)", "split_part(s, @, -2)"} {
+			check(call, literal)
+		}
+	}
+	for _, class := range []string{"[ab]", "[ab]+", "a+", "é+", `\\s+`, `\\W`, `\\W+`, "[^a]+", "[aé]+", "[0-9 ]"} {
+		check("regexp_replace(s, @, '--')", class)
+		check("split(s, @)", class)
+	}
+}

@@ -64,13 +64,13 @@ func (c *counter) Update(rows Rows, args []*column.Vector, s *column.Scratch) er
 	for _, arg := range args {
 		valid = column.Intersect(valid, arg.Valid, rows.Len, s)
 	}
-	c.add(rows, valid)
+	c.add(rows, valid, s)
 	return nil
 }
 
-func (c *counter) add(rows Rows, valid column.Bitmap) {
+func (c *counter) add(rows Rows, valid column.Bitmap, s *column.Scratch) {
 	if c.upToOne {
-		c.see(rows, valid)
+		c.see(rows, valid, s)
 		return
 	}
 	counts := c.counts
@@ -81,8 +81,11 @@ func (c *counter) add(rows Rows, valid column.Bitmap) {
 	case rows.few != nil:
 		addEach(counts, rows.few.counts)
 	default:
-		for _, group := range rows.Groups {
-			counts[group]++
+		for from, to := 0, 0; from < len(rows.Groups); from = to {
+			to = simd.Ahead(counts, rows.Groups, from)
+			for _, group := range rows.Groups[from:to] {
+				counts[group]++
+			}
 		}
 	}
 	for row := range valid.Nulls(rows.Len) {
@@ -90,18 +93,21 @@ func (c *counter) add(rows Rows, valid column.Bitmap) {
 	}
 }
 
-func (c *counter) see(rows Rows, valid column.Bitmap) {
+func (c *counter) see(rows Rows, valid column.Bitmap, s *column.Scratch) {
 	switch seen := c.seen; {
 	case rows.Groups == nil:
 		seen[0] |= int8(min(1, rows.Len-valid.CountNulls(rows.Len)))
 	case len(seen) < rows.Len && bytes.IndexByte(memory.Cast[byte](seen), 0) < 0:
-	case valid == nil:
-		for _, group := range rows.Groups {
-			seen[group] = 1
-		}
 	default:
-		for row, group := range rows.Groups {
-			seen[group] |= int8(valid[row>>6] >> (uint(row) & 63) & 1)
+		groups := rows.Groups
+		if valid.CountNulls(rows.Len) > 0 {
+			groups = rows.Take(valid.Selection(rows.Len, s), s).Groups
+		}
+		for from, to := 0, 0; from < len(groups); from = to {
+			to = simd.Ahead(seen, groups, from)
+			for _, group := range groups[from:to] {
+				seen[group] = 1
+			}
 		}
 	}
 }
@@ -112,9 +118,9 @@ func (c *counter) Merge(rows Rows, states []*column.Vector, s *column.Scratch) e
 		addByGroup(c.counts, rows, counts)
 		return nil
 	}
-	for row, count := range counts {
-		c.seen[rows.Group(row)] |= int8(min(count, 1))
-	}
+	some := s.Bitmap(rows.Len, false)
+	simd.Range(some, simd.Of(counts), 1, math.MaxInt64)
+	c.see(rows, some, s)
 	return nil
 }
 
@@ -152,8 +158,11 @@ func addByGroup[Total int64 | float64, Value column.Integer | float64](totals []
 		totals[0] = total
 		return
 	}
-	values = values[:len(rows.Groups)]
-	for row, group := range rows.Groups {
-		totals[group] += Total(values[row])
+	for from, to := 0, 0; from < len(rows.Groups); from = to {
+		to = simd.Ahead(totals, rows.Groups, from)
+		run := values[from:to]
+		for row, group := range rows.Groups[from:to] {
+			totals[group] += Total(run[row])
+		}
 	}
 }

@@ -39,7 +39,7 @@ func (e *exactSum) Grow(groups int) {
 }
 
 func (e *exactSum) Update(rows Rows, args []*column.Vector, s *column.Scratch) error {
-	e.add(rows, args[0].Valid)
+	e.add(rows, args[0].Valid, s)
 	e.addValues(rows, args[0], s)
 	return nil
 }

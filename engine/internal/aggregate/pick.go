@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/functions/define"
@@ -62,7 +63,7 @@ func extremeFunction(sign, count int) *function {
 type extreme struct {
 	sign    int
 	columns []*cells
-	// keys has each group's last column, if that is a number, as an unsigned one of which zero is the worst.
+	// keys has each group's last column, if that is a number, or its prefix, if a string, as an unsigned number of which zero is the worst.
 	keys []uint64
 }
 
@@ -85,12 +86,7 @@ func (e *extreme) Update(rows Rows, args []*column.Vector, s *column.Scratch) er
 	case column.Bools, column.Ints, column.Floats:
 		e.updateNumbers(rows, by, ties, take, s)
 	case column.Strings:
-		for row, value := range by.Strings(s) {
-			group := rows.Group(row)
-			if !by.IsNull(row) && (!best.present[group] || e.beats(column.CompareText(value, best.texts[group].String()), ties)) {
-				take(group, row)
-			}
-		}
+		e.updateStrings(rows, by, ties, take, s)
 	default:
 		for row := range rows.Len {
 			if group := rows.Group(row); !by.IsNull(row) && (!best.present[group] || e.beats(best.compare(by, row, group), ties)) {
@@ -129,6 +125,22 @@ func (e *extreme) updateNumbers(rows Rows, by *column.Vector, ties bool, take fu
 		}
 		bests[group] = rank
 		take(group, row)
+	}
+}
+
+func (e *extreme) updateStrings(rows Rows, by *column.Vector, ties bool, take func(group, row int), s *column.Scratch) {
+	best := e.columns[len(e.columns)-1]
+	e.keys = memory.Grow(best.arena, e.keys, len(best.present))
+	bests, mask := e.keys, uint64(e.flip())
+	for row, prefix := range by.Prefixes(s) {
+		group, rank := rows.Group(row), prefix^mask
+		if rank < bests[group] || by.IsNull(row) {
+			continue
+		}
+		if rank > bests[group] || !best.present[group] || e.beats(strings.Compare(by.StringAt(row), best.texts[group].String()), ties) {
+			bests[group] = rank
+			take(group, row)
+		}
 	}
 }
 

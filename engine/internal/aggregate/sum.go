@@ -84,7 +84,7 @@ func (f *floatSum) Grow(groups int) {
 }
 
 func (f *floatSum) Update(rows Rows, args []*column.Vector, s *column.Scratch) error {
-	f.add(rows, args[0].Valid)
+	f.add(rows, args[0].Valid, s)
 	addByGroup(f.sums, rows, zeroUnderNulls(args[0].Float64s(s), args[0].Valid, s))
 	return nil
 }

@@ -33,16 +33,14 @@ func Days(year, month, day int) int64 {
 
 // Civil is the inverse of Days.
 func Civil(days int64) (year, month, day int) {
-	era := FloorDiv(days-marchOfYearNil, daysPerEra)
-	inEra := uint32(days - marchOfYearNil - era*daysPerEra)
-	years := (inEra - inEra/1460 + inEra/36524 - inEra/(daysPerEra-1)) / 365
-	inYear := inEra - (years*365 + years/4 - years/100)
+	// Whole eras make every date positive. Counting in quarters of a day then makes all centuries, and all years, equally long.
+	const eras = 1 << 24
+	quarters := 4*uint64(days-marchOfYearNil+eras*daysPerEra) + 3
+	centuries, inCentury := quarters/daysPerEra, uint32(quarters%daysPerEra)|3
+	years, inYear := inCentury/1461, inCentury%1461/4
 	fromMarch := (5*inYear + 2) / 153
-	year, month, day = int(era*400)+int(years), int(fromMarch)+3, int(inYear-(153*fromMarch+2)/5)+1
-	if month > 12 {
-		return year + 1, month - 12, day
-	}
-	return year, month, day
+	nextYear := int(9-int64(fromMarch)) >> 63
+	return int(100*centuries) + int(years) - 400*eras - nextYear, int(fromMarch) + 3 - 12&nextYear, int(inYear-(153*fromMarch+2)/5) + 1
 }
 
 // DaysInMonth returns the length of a month from 1 to 12.

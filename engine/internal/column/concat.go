@@ -126,9 +126,6 @@ func copyNumbers(to []byte, width int, from *Vector, s *Scratch) {
 	}
 }
 
-// copiedAtOnce is a number of strings that can be fetched into the nearest caches together.
-const copiedAtOnce = 1024
-
 var copyScratches = sync.Pool{New: func() any { return new(Scratch) }}
 
 func (v *Vector) concatStrings(arena *memory.Arena, pieces []*Vector) {
@@ -141,21 +138,17 @@ func (v *Vector) concatStrings(arena *memory.Arena, pieces []*Vector) {
 		size, ends = piece.StringEnds(ends[:piece.Len], size), ends[piece.Len:]
 	}
 	v.Data = memory.Make[byte](arena, int(Offset(size)))
-	rest := v.Data
+	first := 0
 	for _, piece := range pieces {
-		switch {
-		case piece.Offsets != nil:
-			rest = rest[copy(rest, piece.Data[piece.Offsets[0]:piece.Offsets[piece.Len]]):]
-		default:
-			for from := 0; from < piece.Len; from += copiedAtOnce {
-				s.Reset()
-				values := piece.Slice(from, min(from+copiedAtOnce, piece.Len), s).Strings(s)
-				Prefetch(values, s)
-				for _, value := range values {
-					rest = rest[copy(rest, value):]
-				}
-			}
+		if piece.Offsets != nil {
+			copy(v.Data[v.Offsets[first]:], piece.Data[piece.Offsets[0]:piece.Offsets[piece.Len]])
 		}
+		for from := 0; from < piece.Len && piece.Offsets == nil; from += BatchRows {
+			s.Reset()
+			to := min(from+BatchRows, piece.Len)
+			simd.Join(v.Data[v.Offsets[first+from]:v.Offsets[first+to]], piece.Slice(from, to, s).Strings(s))
+		}
+		first += piece.Len
 	}
 }
 
@@ -188,11 +181,12 @@ func (v *Vector) StringEnds(ends []uint32, start int) int {
 	return start
 }
 
-// Prefetch starts to fetch the first bytes of some strings that are about to be read.
+// Prefetch starts to fetch both ends of some strings that are about to be read.
 func Prefetch(values []string, s *Scratch) {
-	wanted := memory.Cast[uintptr](Alloc[uint64](s, len(values)))
+	wanted := memory.Cast[uintptr](Alloc[uint64](s, 2*len(values)))
 	for i, value := range values {
-		wanted[i] = uintptr(unsafe.Pointer(unsafe.StringData(value)))
+		start := uintptr(unsafe.Pointer(unsafe.StringData(value)))
+		wanted[2*i], wanted[2*i+1] = start, start+uintptr(len(value))-1
 	}
 	simd.Prefetch(wanted)
 }

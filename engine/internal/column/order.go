@@ -39,6 +39,46 @@ func (v *Vector) OrderKeys(s *Scratch) []int64 {
 	return keys
 }
 
+// Prefix gives the first eight bytes of text as a number. A lesser number means a lesser text; equal ones decide nothing.
+func Prefix(text string) uint64 {
+	if len(text) >= 8 {
+		return binary.BigEndian.Uint64([]byte(text[:8]))
+	}
+	var prefix uint64
+	for i := range len(text) {
+		prefix |= uint64(text[i]) << (uint(56-8*i) & 63)
+	}
+	return prefix
+}
+
+// Prefixes reads the Prefix of each of Strings.
+func (v *Vector) Prefixes(s *Scratch) []uint64 {
+	if v.Base != nil && v.Base.Len < v.Len/2 {
+		return gather(Alloc[uint64](s, v.Len), v.Base.Prefixes(s), v.Codes(s))
+	}
+	prefixes := Alloc[uint64](s, v.Len)
+	if v.Offsets == nil {
+		values := v.Strings(s)
+		if v.Base != nil && v.Base.Len > largeDictionary {
+			Prefetch(values, s)
+		}
+		for row, value := range values[:len(prefixes)] {
+			prefixes[row] = Prefix(value)
+		}
+		return prefixes
+	}
+	data, start := v.Data, int(v.Offsets[0])
+	for row, end := range v.Offsets[1:][:len(prefixes)] {
+		if start+8 <= len(data) {
+			prefixes[row] = binary.BigEndian.Uint64(data[start:]) &^ (math.MaxUint64 >> (8 * uint(int(end)-start)))
+		} else {
+			prefixes[row] = Prefix(textOf(data[start:end]))
+		}
+		start = int(end)
+	}
+	return prefixes
+}
+
 // Compare orders row i of a and row j of b, which have one type, with nulls first.
 func Compare(a *Vector, i int, b *Vector, j int) int {
 	if nullA, nullB := a.IsNull(i), b.IsNull(j); nullA || nullB {
@@ -125,16 +165,6 @@ func (v *Vector) Changes(s *Scratch) Bitmap {
 		}
 	}
 	return changes
-}
-
-// CompareText is strings.Compare, but settles most pairs by their first eight bytes.
-func CompareText(a, b string) int {
-	if len(a) >= 8 && len(b) >= 8 {
-		if x, y := binary.BigEndian.Uint64([]byte(a[:8])), binary.BigEndian.Uint64([]byte(b[:8])); x != y {
-			return compareBools(x > y, x < y)
-		}
-	}
-	return strings.Compare(a, b)
 }
 
 // CompareRows applies Compare to each pair of columns until one differs.

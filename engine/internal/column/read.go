@@ -114,20 +114,17 @@ func (v *Vector) Strings(s *Scratch) []string {
 	if v = v.Flatten(s); v.Offsets == nil {
 		return v.Strs
 	}
-	values := s.Strings(v.Len)
-	for i := range values {
-		values[i] = v.storedString(i)
+	values, data, start := s.Strings(v.Len), v.Data, v.Offsets[0]
+	for i, end := range v.Offsets[1:][:len(values)] {
+		values[i], start = textOf(data[start:end]), end
 	}
 	return values
 }
 
-func (v *Vector) storedString(row int) string {
-	start, end := v.Offsets[row], v.Offsets[row+1]
-	if start == end {
-		return ""
-	}
-	return unsafe.String(&v.Data[start], end-start)
-}
+func (v *Vector) storedString(row int) string { return textOf(v.Data[v.Offsets[row]:v.Offsets[row+1]]) }
+
+// textOf views bytes as a string, whose header is the start of a slice's.
+func textOf(bytes []byte) string { return *(*string)(unsafe.Pointer(&bytes)) }
 
 // Bools reads Bools.
 func (v *Vector) Bools(s *Scratch) Bitmap {

@@ -99,41 +99,51 @@ type Numbering func(values []string, s *Scratch) []int64
 
 const (
 	// cachedSlots is a size up to which a set stays in the processor's cache.
-	cachedSlots = 1 << 15
+	cachedSlots = 1 << 14
 	// probedAtOnce is how many strings are looked up together: few enough that what they read stays in the nearest cache.
-	probedAtOnce = 128
+	probedAtOnce = 64
+	cacheLine    = 64
 )
 
-// tags hashes values, and in a large set starts to fetch their slots.
-func (set *StringSet) tags(tags *[probedAtOnce]uint64, values []string) {
-	for i, value := range values {
+// lookups is a run of strings on their way through a set.
+type lookups struct {
+	values []string
+	tags   [probedAtOnce]uint64
+	// likely has the place of the record that each most likely has, or zero.
+	likely [probedAtOnce]uint32
+}
+
+// hash starts to fetch, in a large set, the slots of a run.
+func (set *StringSet) hash(run *lookups) {
+	tags := run.tags[:len(run.values)]
+	for i, value := range run.values {
 		tags[i] = xxh3.HashString(value) >> 32
 	}
 	if len(set.slots) > cachedSlots {
-		var wanted [probedAtOnce]uintptr
-		for i, tag := range tags[:len(values)] {
-			wanted[i] = uintptr(unsafe.Pointer(&set.slots[tag&uint64(len(set.slots)-1)]))
+		var wanted [2 * probedAtOnce]uintptr
+		for i, tag := range tags {
+			home := uintptr(unsafe.Pointer(&set.slots[tag&uint64(len(set.slots)-1)]))
+			wanted[2*i], wanted[2*i+1] = home, home+16
 		}
-		simd.Prefetch(wanted[:len(values)])
+		simd.Prefetch(wanted[:2*len(tags)])
 	}
 }
 
-// fetchRecords starts to fetch both ends of the record that each of values most likely has.
-func (set *StringSet) fetchRecords(tags *[probedAtOnce]uint64, values []string) {
-	if len(set.slots) <= cachedSlots {
-		return
+// guess looks at the first three slots of each string without a branch, and in a large set starts to fetch the records.
+func (set *StringSet) guess(run *lookups) {
+	slots, mask, likely := set.slots, uint64(len(set.slots)-1), run.likely[:len(run.values)]
+	placeIf := func(entry, tag uint64) uint32 { return uint32(entry) & uint32(((entry>>32^tag)-1)>>32) }
+	for i, tag := range run.tags[:len(likely)] {
+		likely[i] = max(placeIf(slots[tag&mask], tag), placeIf(slots[(tag+1)&mask], tag), placeIf(slots[(tag+2)&mask], tag))
 	}
-	var wanted [2 * probedAtOnce]uintptr
-	count, mask := 0, uint64(len(set.slots)-1)
-	for i, tag := range tags[:len(values)] {
-		slot := tag & mask
-		for set.slots[slot] != 0 && set.slots[slot]>>32 != tag {
-			slot = (slot + 1) & mask
+	if len(slots) > cachedSlots {
+		var wanted [3 * probedAtOnce]uintptr
+		for i, place := range likely {
+			start, size := uintptr(unsafe.Pointer(&set.from(place)[0])), recordHeader+uintptr(len(run.values[i]))-1
+			wanted[3*i], wanted[3*i+1], wanted[3*i+2] = start, start+min(size, cacheLine), start+size
 		}
-		start := uintptr(unsafe.Pointer(unsafe.SliceData(set.from(uint32(set.slots[slot])))))
-		wanted[count], wanted[count+1], count = start, start+recordHeader+uintptr(len(values[i]))-1, count+2
+		simd.Prefetch(wanted[:3*len(likely)])
 	}
-	simd.Prefetch(wanted[:count])
 }
 
 // Find is a Numbering that gives -1 for a string that the set lacks. Goroutines may call it at once.
@@ -145,23 +155,33 @@ func (set *StringSet) Add(values []string, s *Scratch) []int64 { return set.numb
 // number works on three runs of values at a time, so that memory is fetched for two while the third is looked up.
 func (set *StringSet) number(values []string, adding bool, s *Scratch) []int64 {
 	ids := Alloc[int64](s, len(values))
-	var tags [4][probedAtOnce]uint64
-	run := func(i int) []string {
-		return values[min(max(i*probedAtOnce, 0), len(values)):min(max((i+1)*probedAtOnce, 0), len(values))]
-	}
+	var runs [4]lookups
 	for i := -2; i*probedAtOnce < len(values); i++ {
-		set.tags(&tags[(i+2)&3], run(i+2))
-		set.fetchRecords(&tags[(i+1)&3], run(i+1))
-		for k, value := range run(i) {
-			tag := tags[i&3][k]
-			id, slot := set.probe(value, tag)
-			if id < 0 && adding {
-				id = set.add(value, tag, slot)
-			}
-			ids[i*probedAtOnce+k] = id
+		coming := &runs[(i+2)&3]
+		coming.values = values[min((i+2)*probedAtOnce, len(values)):min((i+3)*probedAtOnce, len(values))]
+		set.hash(coming)
+		set.guess(&runs[(i+1)&3])
+		if i >= 0 {
+			set.resolve(ids[i*probedAtOnce:], &runs[i&3], adding)
 		}
 	}
 	return ids
+}
+
+func (set *StringSet) resolve(ids []int64, run *lookups, adding bool) {
+	for i, value := range run.values {
+		if place := run.likely[i]; place != 0 {
+			if id, kept := set.record(place); kept == value {
+				ids[i] = int64(id)
+				continue
+			}
+		}
+		id, slot := set.probe(value, run.tags[i])
+		if id < 0 && adding {
+			id = set.add(value, run.tags[i], slot)
+		}
+		ids[i] = id
+	}
 }
 
 func (set *StringSet) add(value string, tag, slot uint64) int64 {

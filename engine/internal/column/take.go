@@ -2,6 +2,7 @@ package column
 
 import (
 	"gospark/engine/internal/memory"
+	"gospark/engine/internal/simd"
 	"gospark/plans/types"
 )
 
@@ -44,9 +45,7 @@ func (v *Vector) Take(rows []int32, s *Scratch) *Vector {
 		taken.Data = v.takeData(rows, s)
 	case v.Offsets != nil:
 		taken.Offsets, taken.Data, taken.Strs = nil, nil, s.Strings(len(rows))
-		for i, row := range rows {
-			taken.Strs[i] = v.storedString(int(row))
-		}
+		v.takeStored(taken.Strs, rows)
 	case v.Strs != nil:
 		taken.Strs = gather(s.Strings(len(rows)), v.Strs, rows)
 	case v.Bits != nil:
@@ -90,6 +89,17 @@ func (v *Vector) TakeOrNull(rows []int32, s *Scratch) *Vector {
 	return v.Take(present, s).WithValid(valid, s)
 }
 
+func (v *Vector) takeStored(to []string, rows []int32) {
+	offsets, data := v.Offsets, v.Data
+	for start, end := 0, 0; start < len(rows); start = end {
+		end = simd.Ahead(offsets, rows, start)
+		run := to[start:end]
+		for i, row := range rows[start:end] {
+			run[i] = textOf(data[offsets[row]:offsets[row+1]])
+		}
+	}
+}
+
 func (v *Vector) takeData(rows []int32, s *Scratch) []byte {
 	switch v.Width {
 	case 1:
@@ -109,11 +119,14 @@ func gatherData[T Number](v *Vector, rows []int32, s *Scratch) []byte {
 }
 
 func gather[T any](to, from []T, rows []int32) []T {
-	to = to[:len(rows)]
-	for i, row := range rows {
-		to[i] = from[row]
+	for start, end := 0, 0; start < len(rows); start = end {
+		end = simd.Ahead(from, rows, start)
+		run := to[start:end]
+		for i, row := range rows[start:end] {
+			run[i] = from[row]
+		}
 	}
-	return to
+	return to[:len(rows)]
 }
 
 // GroupStarts counts rows by group. Entry g+1 is where group g starts, so that once

@@ -9,7 +9,7 @@ import (
 )
 
 // shuffle is an exchange's output. Executors share memory, so each batch is
-// stored once, with a list of its rows for every partition.
+// stored once, with the rows of each partition together.
 type shuffle struct {
 	run   *run
 	plan  *physical.Exchange
@@ -79,10 +79,7 @@ func (sh *shuffle) write(t *task, partition int) error {
 	if sh.awaitsRanges() {
 		lanes = 1
 	}
-	config := sh.run.spoolConfig(sh.run.report.account(sh.plan, t.Executor.Memory()))
-	// The copy pays only if the rows are likely to go to disk.
-	config.Gathers = sh.run.share < tightShare
-	spool := spill.NewSpool(config, lanes)
+	spool := spill.NewSpool(sh.run.spoolConfig(sh.run.report.account(sh.plan, t.Executor.Memory())), lanes)
 	if err := fill(spool, sh.newPlacer(partition), sh.input.reader(t, partition)); err != nil {
 		return err
 	}

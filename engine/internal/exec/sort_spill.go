@@ -7,7 +7,7 @@ import (
 )
 
 // sortBytes is the working memory that a sort needs for each row.
-const sortBytes = 28
+const sortBytes = 20
 
 // sorter sorts a partition. What does not fit is written in sorted runs, which it merges at the end.
 type sorter struct {

@@ -75,7 +75,7 @@ func (t *task) merge(m spill.Merger, runs []spill.Run, emit emitter) error {
 }
 
 func (r *run) spoolConfig(pool *memory.Pool) spill.SpoolConfig {
-	return spill.SpoolConfig{Pool: pool, Gathers: true, PageBytes: min(max(r.share/pageShare, smallestPage), largestPage)}
+	return spill.SpoolConfig{Pool: pool, PageBytes: min(max(r.share/pageShare, smallestPage), largestPage)}
 }
 
 // newSpool returns a spool that is closed when the run ends, if not before. Tasks may call it.

@@ -10,6 +10,7 @@ import (
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
+	"gospark/engine/internal/simd"
 )
 
 // toArray copies the commonest columns whole, and the rest row by row.
@@ -67,9 +68,7 @@ func textBuffers(v *column.Vector, s *column.Scratch) [][]byte {
 	if v.Offsets != nil {
 		return [][]byte{memory.Cast[byte](offsets), slices.Clone(v.Data[v.Offsets[0]:v.Offsets[v.Len]])}
 	}
-	text := make([]byte, 0, size)
-	for _, value := range v.Strings(s) {
-		text = append(text, value...)
-	}
+	text := make([]byte, size)
+	simd.Join(text, v.Strings(s))
 	return [][]byte{memory.Cast[byte](offsets), text}
 }

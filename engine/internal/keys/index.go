@@ -152,15 +152,18 @@ func (t *Table) fetch(homes []int, row int) {
 // insertInArray returns the rows that brought new keys.
 func (t *Table) insertInArray(ids []int32, words []uint64, fresh []int32) []int32 {
 	array, next := t.array, int32(t.count)
-	ids = ids[:len(words)]
-	for row, word := range words {
-		id := array[word]
-		if id == 0 {
-			next++
-			id, array[word] = next, next
-			fresh = append(fresh, int32(row))
+	for from, to := 0, 0; from < len(words); from = to {
+		to = simd.Ahead(array, words, from)
+		run := ids[from:to]
+		for i, word := range words[from:to] {
+			id := array[word]
+			if id == 0 {
+				next++
+				id, array[word] = next, next
+				fresh = append(fresh, int32(from+i))
+			}
+			run[i] = id - 1
 		}
-		ids[row] = id - 1
 	}
 	return fresh
 }
@@ -189,9 +192,12 @@ func (t *Table) insertInSlots(ids []int32, words []uint64, fresh []int32, s *col
 // find sets each id that is not already -1.
 func (t *Table) find(ids []int32, words []uint64, s *column.Scratch) {
 	if array := t.array; array != nil {
-		ids = ids[:len(words)]
-		for row, word := range words {
-			ids[row] |= array[word&^uint64(ids[row])] - 1
+		for from, to := 0, 0; from < len(words); from = to {
+			to = simd.Ahead(array, words, from)
+			run := ids[from:to]
+			for i, word := range words[from:to] {
+				run[i] |= array[word&^uint64(run[i])] - 1
+			}
 		}
 		return
 	}

@@ -60,6 +60,11 @@ func (e *extents) release(wanted int64) (released int64) {
 	return released
 }
 
+// offer lets the system take the pages if it runs short, and reports whether it agreed. Those that it leaves need no fault.
+func (e *extents) offer() bool {
+	return !slices.ContainsFunc(*e, func(extent []byte) bool { return unix.Madvise(extent, unix.MADV_FREE) != nil })
+}
+
 func mapBlock(size int) ([]byte, error) {
 	start, err := unix.MmapPtr(-1, 0, nil, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	if err != nil {

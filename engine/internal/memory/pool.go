@@ -19,10 +19,11 @@ import (
 const (
 	smallestBlock = 64 << 10
 	hugePage      = 2 << 20
-	// Freed blocks stay mapped for the next query, up to this share of the limit. After
-	// idleTime without work, all but a share of that go back to the system.
+	// Freed blocks stay mapped for the next query, up to this share of the limit. After idleTime without work
+	// the system may take their pages whenever it needs some, and after restingTime it gets all but a share of them.
 	idleShare    = 4
 	idleTime     = 10 * time.Second
+	restingTime  = 5 * time.Minute
 	restingShare = 64
 	// Blocks of up to smallBlock bytes may pass the limit by overdraft in all. They are
 	// a batch's working memory, for which a file each would be slow.
@@ -51,8 +52,8 @@ type shared struct {
 	mu                      sync.Mutex
 	configured, total, idle int64
 	// small and large are kept apart, so that small blocks do not break up huge pages.
-	small, large extents
-	resting      *time.Timer
+	small, large    extents
+	idling, resting *time.Timer
 	// heapBlocks holds the blocks that were handed out while onHeap was set.
 	onHeap     bool
 	heapBlocks map[*byte]struct{}
@@ -269,9 +270,10 @@ func (p *Pool) Free(block []byte) {
 		return
 	}
 	if p.resting == nil {
-		p.resting = time.AfterFunc(idleTime, p.rest)
+		p.idling, p.resting = time.AfterFunc(idleTime, p.offer), time.AfterFunc(restingTime, p.rest)
 	}
-	p.resting.Reset(idleTime)
+	p.idling.Reset(idleTime)
+	p.resting.Reset(restingTime)
 }
 
 func (s *shared) idleFor(capacity int) *extents {
@@ -288,6 +290,14 @@ func (s *shared) keepIdle(most int64) {
 	}
 	s.idle -= s.large.release(s.idle - most)
 	s.idle -= s.small.release(s.idle - most)
+}
+
+func (s *shared) offer() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.large.offer() || !s.small.offer() {
+		s.keepIdle(s.limit.Load() / restingShare)
+	}
 }
 
 func (s *shared) rest() {

@@ -14,6 +14,15 @@ func Prefetch(addresses []uintptr) {
 	}
 }
 
+// fastJoin returns how many of values it copied, and their size.
+func fastJoin(out []byte, values []string) (count, size int) {
+	if !hasAVX2 || len(out) == 0 {
+		return 0, 0
+	}
+	left, size := join(&out[0], len(out), &values[0], len(values))
+	return len(values) - left, size
+}
+
 // snappyTables is laid out as the assembly expects.
 type snappyTables struct {
 	// tags has each one's length, the high byte of its offset, and a mask of the offset's bytes that follow it.

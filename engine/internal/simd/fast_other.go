@@ -2,7 +2,10 @@
 
 package simd
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // Without assembly, each fast loop leaves every row to its twin.
 
@@ -26,5 +29,15 @@ func fastNumbers([]int64, []int8, Fields, byte) int          { return 0 }
 func fastDoubles([]float64, []int8, Fields, byte) int        { return 0 }
 func fastDates([]int64, []int8, Fields) int                  { return 0 }
 
+func fastJoin([]byte, []string) (count, size int) { return 0, 0 }
+
 // DecodeSnappy reports false: without assembly, a library's decoder is the faster.
 func DecodeSnappy(_, _ []byte) bool { return false }
+
+func prefetchEntries(table, size uintptr, indexes *int32, stride uintptr, count int) {
+	var wanted [2 * aheadRun]uintptr
+	for i := range wanted[:count] {
+		wanted[i] = table + size*uintptr(*(*int32)(unsafe.Add(unsafe.Pointer(indexes), uintptr(i)*stride)))
+	}
+	Prefetch(wanted[:count])
+}

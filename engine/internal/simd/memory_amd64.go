@@ -8,4 +8,10 @@ package simd
 func prefetch(addresses *uintptr, count int)
 
 //go:noescape
+func prefetchEntries(table uintptr, size uintptr, indexes *int32, stride uintptr, count int)
+
+//go:noescape
+func join(out *byte, room int, values *string, count int) (left int, size int)
+
+//go:noescape
 func snappyElements(out *byte, in *byte, written int, read int, writeLimit int, readLimit int, tables *byte) (nowWritten int, nowRead int)

@@ -18,6 +18,74 @@ next:
 	JNZ        next
 	RET
 
+// func prefetchEntries(table uintptr, size uintptr, indexes *int32, stride uintptr, count int)
+// Requires: MMX+
+TEXT ·prefetchEntries(SB), NOSPLIT, $0-40
+	MOVQ table+0(FP), AX
+	MOVQ size+8(FP), CX
+	MOVQ indexes+16(FP), DX
+	MOVQ stride+24(FP), BX
+	MOVQ count+32(FP), SI
+
+next:
+	MOVLQSX    (DX), DI
+	IMULQ      CX, DI
+	PREFETCHT0 (AX)(DI*1)
+	ADDQ       BX, DX
+	DECQ       SI
+	JNZ        next
+	RET
+
+// func join(out *byte, room int, values *string, count int) (left int, size int)
+// Requires: AVX, CMOV, MMX+
+TEXT ·join(SB), NOSPLIT, $0-48
+	MOVQ out+0(FP), AX
+	MOVQ room+8(FP), CX
+	MOVQ values+16(FP), DX
+	MOVQ count+24(FP), BX
+	XORQ SI, SI
+	SUBQ $0x20, CX
+
+string:
+	CMPQ       BX, $0x20
+	JLE        fetched
+	MOVQ       512(DX), DI
+	MOVQ       520(DX), R8
+	PREFETCHT0 (DI)
+	PREFETCHT0 (DI)(R8*1)
+
+fetched:
+	MOVQ    (DX), DI
+	MOVQ    8(DX), R8
+	TESTQ   R8, R8
+	CMOVQEQ AX, DI
+	LEAQ    -1(DI)(R8*1), R9
+	ANDQ    $0x00000fff, R9
+	CMPQ    R9, $0x00000fe0
+	JA      done
+	LEAQ    (SI)(R8*1), R9
+	CMPQ    R9, CX
+	JG      done
+	ADDQ    AX, SI
+	XORQ    R10, R10
+
+vector:
+	VMOVDQU (DI)(R10*1), Y0
+	VMOVDQU Y0, (SI)(R10*1)
+	ADDQ    $0x20, R10
+	CMPQ    R10, R8
+	JL      vector
+	MOVQ    R9, SI
+	ADDQ    $0x10, DX
+	DECQ    BX
+	JNZ     string
+
+done:
+	MOVQ BX, left+32(FP)
+	MOVQ SI, size+40(FP)
+	VZEROUPPER
+	RET
+
 // func snappyElements(out *byte, in *byte, written int, read int, writeLimit int, readLimit int, tables *byte) (nowWritten int, nowRead int)
 // Requires: AVX, CMOV
 TEXT ·snappyElements(SB), NOSPLIT, $0-72

@@ -3,8 +3,13 @@ package simd
 import (
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
+	"strings"
 	"testing"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 // The lengths leave the assembly nothing, everything, and all but a tail.
@@ -213,4 +218,30 @@ func TestFloats(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestJoinReadsAndWritesNoFurtherThanItMay(t *testing.T) {
+	r, size := rand.New(rand.NewPCG(1, 1)), os.Getpagesize()
+	mapped, err := unix.Mmap(-1, 0, 2*size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	if err != nil || unix.Mprotect(mapped[size:], unix.PROT_NONE) != nil {
+		t.Fatal("no guard page", err)
+	}
+	defer func() { _ = unix.Munmap(mapped) }()
+	for i := range size {
+		mapped[i] = byte(r.Uint32())
+	}
+	text := unsafe.String(&mapped[0], size)
+	for range 300 {
+		values := make([]string, r.IntN(200))
+		for i := range values {
+			if end := size - r.IntN(1<<r.IntN(10)); r.IntN(9) > 0 {
+				values[i] = text[end-r.IntN(100) : end]
+			}
+		}
+		want := strings.Join(values, "") + strings.Repeat("\x00", 64)
+		out := make([]byte, len(want))
+		if Join(out[:len(out)-64], values); string(out) != want {
+			t.Fatalf("joining %q gave %q", values, out)
+		}
+	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
+	"gospark/engine/internal/simd"
 	"gospark/plans/expr"
 	"gospark/plans/types"
 )
@@ -100,8 +101,12 @@ func integerReader(v *column.Vector) reader {
 
 func integersOf[T column.Integer](values []T) reader {
 	return func(numbers []uint64, rows []int32) {
-		for i, row := range rows[:len(numbers)] {
-			numbers[i] = uint64(values[row])
+		for from, to := 0, 0; from < len(rows); from = to {
+			to = simd.Ahead(values, rows, from)
+			run := numbers[from:to]
+			for i, row := range rows[from:to] {
+				run[i] = uint64(values[row])
+			}
 		}
 	}
 }
@@ -115,8 +120,12 @@ func floatReader(v *column.Vector) reader {
 
 func floatsOf[T float32 | float64](values []T) reader {
 	return func(numbers []uint64, rows []int32) {
-		for i, row := range rows[:len(numbers)] {
-			numbers[i] = uint64(column.FloatKey(float64(values[row])))
+		for from, to := 0, 0; from < len(rows); from = to {
+			to = simd.Ahead(values, rows, from)
+			run := numbers[from:to]
+			for i, row := range rows[from:to] {
+				run[i] = uint64(column.FloatKey(float64(values[row])))
+			}
 		}
 	}
 }
@@ -131,22 +140,22 @@ func halfReader(v *column.Vector, half int) reader {
 	}
 }
 
-// appendTo shifts the top bits of the field of each of rows into words.
-func (f *field) appendTo(words, numbers []uint64, rows []int32, kept int) {
+// appendTo shifts kept bits of the field of each of rows into words: those after the first skipped.
+func (f *field) appendTo(words, numbers []uint64, rows []int32, skipped, kept int) {
 	f.read(numbers, rows)
-	low, dropped, room := f.low, uint(f.bits-kept)&63, uint(kept-1)&63
+	low, above, below, room := f.low, uint(64-f.bits+skipped)&63, uint(64-kept)&63, uint(kept-1)&63
 	var flip uint64
 	if f.descending {
-		flip = ^uint64(0) >> (64 - f.bits)
+		flip = ^flip
 	}
 	numbers, rows = numbers[:len(words)], rows[:len(words)]
 	if valid := f.valid; valid != nil {
 		for i, row := range rows {
-			words[i] = words[i]<<room<<1 | ((numbers[i]-low)^flip)>>dropped&-(valid[row>>6]>>(uint(row)&63)&1)
+			words[i] = words[i]<<room<<1 | ((numbers[i]-low)^flip)<<above>>below&-(valid[row>>6]>>(uint(row)&63)&1)
 		}
 		return
 	}
 	for i, number := range numbers {
-		words[i] = words[i]<<room<<1 | ((number-low)^flip)>>dropped
+		words[i] = words[i]<<room<<1 | ((number-low)^flip)<<above>>below
 	}
 }

@@ -2,7 +2,6 @@
 package sorting
 
 import (
-	"encoding/binary"
 	"math"
 
 	"gospark/engine/internal/column"
@@ -72,19 +71,7 @@ func (o Order) Prefixes(first *column.Vector, s *column.Scratch) []uint64 {
 	case column.Lists, column.Structs:
 		clear(words)
 	case column.Strings:
-		if base := first.Base; base != nil && base.Len < first.Len/2 {
-			known := column.Alloc[uint64](s, base.Len)
-			for code, value := range base.Strings(s) {
-				known[code] = stringWord(value)
-			}
-			for row, code := range first.Codes(s) {
-				words[row] = known[code]
-			}
-			break
-		}
-		for row, value := range first.Strings(s) {
-			words[row] = stringWord(value)
-		}
+		words = first.Prefixes(s)
 	default:
 		simd.Affine(memory.Cast[int64](words), simd.Of(first.OrderKeys(s)), 1, math.MinInt64)
 	}
@@ -99,21 +86,7 @@ func (o Order) Prefixes(first *column.Vector, s *column.Scratch) []uint64 {
 	return words
 }
 
-const (
-	signBit = 1 << 63
-	// wordBytes of a string fit in a word, above a byte that says how many there were.
-	wordBytes = 7
-)
-
-func stringWord(rest string) uint64 {
-	if len(rest) > wordBytes {
-		return binary.BigEndian.Uint64([]byte(rest[:8]))&^0xff | (wordBytes + 1)
-	}
-	var bytes [8]byte
-	copy(bytes[:wordBytes], rest)
-	bytes[wordBytes] = byte(len(rest))
-	return binary.BigEndian.Uint64(bytes[:])
-}
+const signBit = 1 << 63
 
 func invert(words []uint64) {
 	for i := range words {

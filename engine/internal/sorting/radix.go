@@ -3,6 +3,9 @@ package sorting
 import (
 	"math/bits"
 	"slices"
+
+	"gospark/engine/internal/memory"
+	"gospark/engine/internal/simd"
 )
 
 const (
@@ -10,92 +13,89 @@ const (
 	maxDigitBits = 11
 )
 
-// entries are rows, each with the word that it is being sorted by.
-type entries struct {
-	words []uint64
-	rows  []int32
-}
-
-func (e entries) slice(from, to int) entries { return entries{e.words[from:to], e.rows[from:to]} }
-
+// radixSorter sorts words of 63 bits that have a key above a row. Rows of equal keys come in ascending order.
 type radixSorter struct {
+	rowBits uint
 	// ends is a stack of the tables of the calls in progress.
 	ends []int32
 }
 
-// sort stably sorts e from the most significant bits in which its words differ, so that the
-// later passes stay in cache. Each pass moves them between e and spare; they end in spare if toSpare.
-func (r *radixSorter) sort(e, spare entries, toSpare bool) {
-	target := e
+// sort works from the most significant bits in which words differ, so that the later passes
+// stay in cache. Each pass moves them between words and spare; they end in spare if toSpare.
+func (r *radixSorter) sort(words, spare []uint64, toSpare bool) {
+	target := words
 	if toSpare {
 		target = spare
 	}
-	if len(e.words) <= insertionRun {
-		insert(target, e)
+	if len(words) <= insertionRun {
+		insert(target, words)
 		return
 	}
-	if slices.IsSorted(e.words) {
-		if toSpare {
-			copy(spare.words, e.words)
-			copy(spare.rows, e.rows)
-		}
+	if slices.IsSorted(words) {
+		copy(target, words)
 		return
 	}
 	below := len(r.ends)
-	ends, isLast := r.distribute(e, spare)
+	defer func() { r.ends = r.ends[:below] }()
+	ends, isLast := r.distribute(words, spare)
+	if isLast {
+		copy(target, spare)
+		return
+	}
 	done, start := 0, 0
 	for _, end := range ends {
 		// Short runs are left to one insertion sort over all that are neighbours.
-		if int(end)-start > insertionRun && !isLast {
-			insert(target.slice(done, start), spare.slice(done, start))
-			r.sort(spare.slice(start, int(end)), e.slice(start, int(end)), !toSpare)
+		if int(end)-start > insertionRun {
+			insert(target[done:start], spare[done:start])
+			r.sort(spare[start:end], words[start:end], !toSpare)
 			done = int(end)
 		}
 		start = int(end)
 	}
-	if !isLast {
-		insert(target.slice(done, start), spare.slice(done, start))
-	} else if !toSpare {
-		copy(e.words, spare.words)
-		copy(e.rows, spare.rows)
-	}
-	r.ends = r.ends[:below]
+	insert(target[done:start], spare[done:start])
 }
 
-// distribute moves e to spare by one digit. It returns where each digit's run ends, and whether no bits are left.
-func (r *radixSorter) distribute(e, spare entries) (ends []int32, isLast bool) {
-	low, high := e.words[0], e.words[0]
-	for _, word := range e.words {
-		low, high = min(low, word), max(high, word)
-	}
-	digitBits := min(maxDigitBits, bits.Len(uint(len(e.words))))
-	shift, below := uint(max(0, bits.Len64(high-low)-digitBits))&63, len(r.ends)
-	r.ends = append(r.ends, make([]int32, (high-low)>>shift+1)...)
+// distribute moves words to spare by one digit. It returns where each digit's run ends, and whether no bits of the key are left.
+func (r *radixSorter) distribute(words, spare []uint64) (ends []int32, isLast bool) {
+	least, greatest := simd.MinMax(simd.Of(memory.Cast[int64](words)))
+	low := uint64(least) >> r.rowBits << r.rowBits
+	span, digitBits := uint64(greatest)-low, min(maxDigitBits, bits.Len(uint(len(words)))+1)
+	shift, below := uint(max(int(r.rowBits), bits.Len64(span)-digitBits))&63, len(r.ends)
+	r.ends = append(r.ends, make([]int32, span>>shift+1)...)
 	ends = r.ends[below:]
-	for _, word := range e.words {
+	for _, word := range words {
 		ends[(word-low)>>shift]++
 	}
 	total := int32(0)
 	for digit, count := range ends {
 		ends[digit], total = total, total+count
 	}
-	rows, spareRows := e.rows[:len(e.words)], spare.rows[:len(spare.words)]
-	for i, word := range e.words {
+	for _, word := range words {
 		digit := (word - low) >> shift
 		at := ends[digit]
-		spare.words[at], spareRows[at], ends[digit] = word, rows[i], at+1
+		spare[at], ends[digit] = word, at+1
 	}
-	return ends, shift == 0
+	return ends, shift == r.rowBits
 }
 
-// insert is an insertion sort of e into target, which may be e.
-func insert(target, e entries) {
-	words, rows := target.words[:len(e.words)], target.rows[:len(e.words)]
-	for i, word := range e.words {
-		row, at := e.rows[i], i
-		for ; at > 0 && words[at-1] > word; at-- {
-			words[at], rows[at] = words[at-1], rows[at-1]
-		}
-		words[at], rows[at] = word, row
+// insert is an insertion sort of words into target, which may be words. The first two steps
+// of each word take no branch, since after a pass most words need no more and none can be predicted.
+func insert(target, words []uint64) {
+	if len(words) < 2 {
+		copy(target, words)
+		return
 	}
+	target = target[:len(words)]
+	before, last := min(words[0], words[1]), max(words[0], words[1])
+	for i := 2; i < len(words); i++ {
+		word := words[i]
+		middle := min(word, last)
+		settled, at := min(middle, before), i-2
+		before, last = max(middle, before), max(word, last)
+		for ; at > 0 && target[at-1] > settled; at-- {
+			target[at] = target[at-1]
+		}
+		target[at] = settled
+	}
+	target[len(words)-2], target[len(words)-1] = before, last
 }

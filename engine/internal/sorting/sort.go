@@ -2,6 +2,7 @@ package sorting
 
 import (
 	"context"
+	"math/bits"
 	"slices"
 
 	"gospark/engine/internal/column"
@@ -11,22 +12,18 @@ import (
 const (
 	// maxDepth stops strings that keep differing one at a time from nesting calls without end.
 	maxDepth = 64
-	// leastBits is the smallest part of a field that is worth reading to fill a word.
-	leastBits = 8
-	readRows  = 512
+	readRows = 512
+	// lengthBits say how many of a string's bytes a word has, or that more follow.
+	lengthBits = 3
 )
 
-// Sort returns the rows of keys in order, equal ones as they came. It packs as many keys
-// as their ranges allow into a word, sorts by that, and goes on to the rest only among rows that tie.
+// Sort returns the rows of keys in order, equal ones as they came. It packs each row's number into a word
+// below as much of its keys as fits, sorts the words, and goes on to the rest only among rows that tie.
 func (o Order) Sort(ctx context.Context, arena *memory.Arena, keys []*column.Vector) ([]int32, error) {
 	count := keys[0].Len
-	rows := memory.Make[int32](arena, count)
-	for i := range rows {
-		rows[i] = int32(i)
-	}
 	working := arena.Pool().NewArena()
 	defer working.Free()
-	s := &sorter{ctx: ctx}
+	s := &sorter{ctx: ctx, radixSorter: radixSorter{rowBits: uint(bits.Len(uint(count)))}}
 	for i, key := range keys {
 		fields, err := fieldsOf(ctx, working, key, o[i])
 		if err != nil {
@@ -34,31 +31,52 @@ func (o Order) Sort(ctx context.Context, arena *memory.Arena, keys []*column.Vec
 		}
 		s.fields = append(s.fields, fields...)
 	}
-	s.dropOrderedFields(rows)
-	s.all = entries{memory.Make[uint64](working, count), rows}
-	s.spare = entries{memory.Make[uint64](working, count), memory.Make[int32](working, count)}
-	s.byField(0, count, 0)
-	return rows, context.Cause(ctx)
+	s.dropOrderedFields(count)
+	s.words, s.spare = memory.Make[uint64](working, count), memory.Make[uint64](working, count)
+	for row := range s.words {
+		s.words[row] = uint64(row)
+	}
+	s.byField(0, count, place{})
+	return s.rowsOf(memory.Make[int32](arena, count), s.words), context.Cause(ctx)
 }
 
 type sorter struct {
 	radixSorter
-	ctx        context.Context
-	fields     []field
-	all, spare entries
-	numbers    [readRows]uint64
-	scratch    column.Scratch
+	ctx          context.Context
+	fields       []field
+	words, spare []uint64
+	rows         [readRows]int32
+	numbers      [readRows]uint64
+	scratch      column.Scratch
+}
+
+// place is how far rows are known to tie: up to a field, and for that many of its first bits or bytes.
+type place struct{ field, skipped, depth int }
+
+func (p place) nextField() place { return place{field: p.field + 1} }
+
+func (s *sorter) rowMask() uint64 { return 1<<(s.rowBits&63) - 1 }
+
+func (s *sorter) keyBits() int { return 63 - int(s.rowBits) }
+
+func (s *sorter) rowsOf(rows []int32, words []uint64) []int32 {
+	rows, mask := rows[:len(words)], s.rowMask()
+	for i, word := range words {
+		rows[i] = int32(word & mask)
+	}
+	return rows
 }
 
 // dropOrderedFields leaves out the last fields if the rows come in their order, as they often do in time. The sort is stable.
-func (s *sorter) dropOrderedFields(rows []int32) {
+func (s *sorter) dropOrderedFields(count int) {
 	for len(s.fields) > 0 && s.fields[len(s.fields)-1].bits > 0 {
 		f := &s.fields[len(s.fields)-1]
 		var words [readRows]uint64
-		for from := 0; from+1 < len(rows); from += readRows - 1 {
-			piece := rows[from:min(from+readRows, len(rows))]
+		for from := 0; from+1 < count; from += readRows - 1 {
+			s.scratch.Reset()
+			rows := s.scratch.Sequence(from, min(from+readRows, count))
 			clear(words[:])
-			if f.appendTo(words[:len(piece)], s.numbers[:len(piece)], piece, f.bits); !slices.IsSorted(words[:len(piece)]) {
+			if f.appendTo(words[:len(rows)], s.numbers[:len(rows)], rows, 0, f.bits); !slices.IsSorted(words[:len(rows)]) {
 				return
 			}
 		}
@@ -66,143 +84,169 @@ func (s *sorter) dropOrderedFields(rows []int32) {
 	}
 }
 
-// byField sorts the rows from and up to those given, which tie on the fields before k.
-func (s *sorter) byField(from, to, k int) {
-	if to-from < 2 || k == len(s.fields) || to-from > readRows && s.ctx.Err() != nil {
+// byField sorts the words from and up to those given, whose rows tie up to at.
+func (s *sorter) byField(from, to int, at place) {
+	if to-from < 2 || at.field == len(s.fields) || to-from > readRows && s.ctx.Err() != nil {
 		return
 	}
-	switch f := &s.fields[k]; {
+	switch f := &s.fields[at.field]; {
 	case f.bits > 0:
-		s.byNumbers(from, to, k)
-	case f.key.IsNull(int(s.all.rows[from])):
-		s.byField(from, to, k+1)
-	case f.key.Class() == column.Strings:
-		s.byText(from, to, k, 0, 0)
+		s.byNumbers(from, to, at)
+	case f.key.IsNull(int(s.words[from] & s.rowMask())):
+		s.byField(from, to, at.nextField())
+	case f.key.Class() == column.Strings && at.depth <= maxDepth:
+		s.byText(from, to, at)
 	default:
-		s.byComparing(from, to, k)
+		s.byComparing(from, to, at)
 	}
 }
 
-func (s *sorter) byNumbers(from, to, k int) {
-	next, used := k, 0
-	for ; next < len(s.fields) && s.fields[next].bits > 0 && used+s.fields[next].bits <= 64; next++ {
-		used += s.fields[next].bits
-	}
-	partly := next < len(s.fields) && s.fields[next].bits > 0 && used > 1 && 64-used >= leastBits
-	for start := from; start < to; start += readRows {
-		piece := s.all.slice(start, min(start+readRows, to))
-		numbers := s.numbers[:len(piece.words)]
-		clear(piece.words)
-		for i := k; i < next; i++ {
-			s.fields[i].appendTo(piece.words, numbers, piece.rows, s.fields[i].bits)
-		}
-		if partly {
-			s.fields[next].appendTo(piece.words, numbers, piece.rows, 64-used)
-		}
-	}
-	s.sort(s.all.slice(from, to), s.spare.slice(from, to), false)
-	for start := from; start < to && next < len(s.fields); {
-		end := s.endOfTies(start, to)
-		if end-start > 1 {
-			s.byField(start, end, next)
-		}
-		start = end
-	}
-}
-
-func (s *sorter) endOfTies(start, to int) int {
-	words, end := s.all.words[:to], start+1
-	for end < to && words[end] == words[start] {
-		end++
-	}
-	return end
-}
-
-// byText sorts rows whose strings share the bytes before offset.
-func (s *sorter) byText(from, to, k, offset, depth int) {
-	if depth > maxDepth {
-		s.byComparing(from, to, k)
-		return
-	}
-	key, run := s.fields[k].key, s.all.slice(from, to)
-	offset, allEqual := sharedBytes(key, run.rows, offset)
-	if allEqual || to-from > readRows && s.ctx.Err() != nil {
-		s.byField(from, to, k+1)
-		return
-	}
-	var flip uint64
-	if s.fields[k].descending {
-		flip = ^flip
-	}
-	for i, row := range run.rows {
-		run.words[i] = stringWord(key.StringAt(int(row))[offset:]) ^ flip
-	}
-	s.sort(run, s.spare.slice(from, to), false)
-	for start, fetched := from, from; start < to; {
-		if to-from > readRows && start >= fetched-readRows/2 {
-			fetched = s.fetchTies(key, max(start, fetched), to)
-		}
-		end := s.endOfTies(start, to)
-		switch {
-		case end-start == 1:
-		case byte(s.all.words[start]^flip) > wordBytes:
-			s.byText(start, end, k, offset+wordBytes, depth+1)
-		default:
-			s.byField(start, end, k+1)
-		}
-		start = end
-	}
-}
-
-// fetchTies starts to fetch the strings of those of the next rows that tie with a neighbour, and returns where it stopped.
-func (s *sorter) fetchTies(key *column.Vector, from, to int) int {
-	s.scratch.Reset()
-	end, words := min(from+readRows, to), s.all.words
-	tied := column.Alloc[int32](&s.scratch, readRows)[:0]
-	for i := from; i < end; i++ {
-		if i+1 < to && words[i] == words[i+1] || i > from && words[i] == words[i-1] {
-			tied = append(tied, s.all.rows[i])
-		}
-	}
-	column.Prefetch(key.Take(tied, &s.scratch).Strings(&s.scratch), &s.scratch)
-	return end
-}
-
-// sharedBytes returns how many bytes the strings of rows all start with, which is at least known.
-func sharedBytes(key *column.Vector, rows []int32, known int) (shared int, allEqual bool) {
-	first := key.StringAt(int(rows[0]))[known:]
-	shared, allEqual = len(first), true
-	for _, row := range rows[1:] {
-		other := key.StringAt(int(row))[known:]
-		if len(other) < shared || other[:shared] != first[:shared] {
-			same := 0
-			for same < min(len(other), shared) && other[same] == first[same] {
-				same++
+func (s *sorter) byNumbers(from, to int, first place) {
+	var at place
+	for piece := range slices.Chunk(s.words[from:to], readRows) {
+		rows, room := s.rowsOf(s.rows[:], piece), s.keyBits()
+		clear(piece)
+		for at = first; room > 0 && at.field < len(s.fields) && s.fields[at.field].bits > 0; {
+			f := &s.fields[at.field]
+			kept := min(room, f.bits-at.skipped)
+			f.appendTo(piece, s.numbers[:len(piece)], rows, at.skipped, kept)
+			if room, at.skipped = room-kept, at.skipped+kept; at.skipped == f.bits {
+				at = at.nextField()
 			}
-			shared, allEqual = same, false
 		}
-		if allEqual = allEqual && len(other) == shared; shared == 0 && !allEqual {
-			break
+		for i, row := range rows[:len(piece)] {
+			piece[i] = piece[i]<<(s.rowBits&63) | uint64(row)
 		}
 	}
+	if s.sort(s.words[from:to], s.spare[from:to], false); at.field < len(s.fields) {
+		s.breakTies(from, to, at.field, func(uint64) place { return at })
+	}
+}
+
+// breakTies sorts each run of words with one key further, from the place that next gives for the key.
+func (s *sorter) breakTies(from, to, field int, next func(key uint64) place) {
+	words, mask := s.words[:to], s.rowMask()
+	for start, fetched := from, from; start+1 < to; start++ {
+		if words[start]^words[start+1] > mask {
+			continue
+		}
+		if to-from > readRows && start >= fetched-readRows/2 {
+			fetched = s.fetchTies(&s.fields[field], max(start, fetched), to)
+		}
+		end := start + 2
+		for end < to && words[end]^words[start] <= mask {
+			end++
+		}
+		s.byField(start, end, next(words[start]>>(s.rowBits&63)))
+		start = end - 1
+	}
+}
+
+// fetchTies starts to fetch a field for those of the next words that tie with a neighbour, and returns where it stopped.
+func (s *sorter) fetchTies(f *field, from, to int) int {
+	end, words, mask, tied := min(from+readRows, to), s.words, s.rowMask(), s.rows[:0]
+	for i := from; i < end; i++ {
+		if i+1 < to && words[i]^words[i+1] <= mask || i > from && words[i]^words[i-1] <= mask {
+			tied = append(tied, int32(words[i]&mask))
+		}
+	}
+	if s.scratch.Reset(); f.bits > 0 {
+		f.read(s.numbers[:len(tied)], tied)
+	} else if f.key.Class() == column.Strings {
+		column.Prefetch(f.key.Take(tied, &s.scratch).Strings(&s.scratch), &s.scratch)
+	}
+	return end
+}
+
+// eachText hands use the strings of words, some at a time, until it returns false.
+func (s *sorter) eachText(key *column.Vector, words []uint64, use func(words []uint64, values []string) bool) {
+	const fewRows = 8
+	for piece := range slices.Chunk(words, readRows) {
+		s.scratch.Reset()
+		var values []string
+		if rows := s.rowsOf(s.rows[:], piece); len(rows) > fewRows {
+			values = key.Take(rows, &s.scratch).Strings(&s.scratch)
+		} else {
+			values = s.scratch.Strings(len(rows))
+			for i, row := range rows {
+				values[i] = key.StringAt(int(row))
+			}
+		}
+		if len(words) > readRows/2 {
+			column.Prefetch(values, &s.scratch)
+		}
+		if !use(piece, values) {
+			return
+		}
+	}
+}
+
+func (s *sorter) byText(from, to int, at place) {
+	f, words := &s.fields[at.field], s.words[from:to]
+	offset, allEqual := s.sharedBytes(f.key, words, at.skipped)
+	if allEqual {
+		s.byField(from, to, at.nextField())
+		return
+	}
+	size, mask := min(1<<lengthBits-2, (s.keyBits()-lengthBits)/8), s.rowMask()
+	var flip uint64
+	if f.descending {
+		flip = 1<<(8*size+lengthBits) - 1
+	}
+	s.eachText(f.key, words, func(words []uint64, values []string) bool {
+		for i, value := range values {
+			key := column.Prefix(value[offset:])>>(uint(64-8*size)&63)<<lengthBits | uint64(min(len(value)-offset, size+1))
+			words[i] = (key^flip)<<(s.rowBits&63) | words[i]&mask
+		}
+		return true
+	})
+	s.sort(words, s.spare[from:to], false)
+	s.breakTies(from, to, at.field, func(key uint64) place {
+		if int((key^flip)%(1<<lengthBits)) > size {
+			return place{at.field, offset + size, at.depth + 1}
+		}
+		return at.nextField()
+	})
+}
+
+// sharedBytes returns how many bytes the strings of words all start with, which is at least known.
+func (s *sorter) sharedBytes(key *column.Vector, words []uint64, known int) (shared int, allEqual bool) {
+	first := key.StringAt(int(words[0] & s.rowMask()))[known:]
+	shared, allEqual = len(first), true
+	s.eachText(key, words[1:], func(_ []uint64, values []string) bool {
+		for _, value := range values {
+			other := value[known:]
+			if len(other) < shared || other[:shared] != first[:shared] {
+				same := 0
+				for same < min(len(other), shared) && other[same] == first[same] {
+					same++
+				}
+				shared, allEqual = same, false
+			}
+			if allEqual = allEqual && len(other) == shared; shared == 0 && !allEqual {
+				return false
+			}
+		}
+		return true
+	})
 	return known + shared, allEqual
 }
 
-func (s *sorter) byComparing(from, to, k int) {
-	f, rows := &s.fields[k], s.all.rows
-	compare := func(a, b int32) int {
+func (s *sorter) byComparing(from, to int, at place) {
+	f, words, mask := &s.fields[at.field], s.words, s.rowMask()
+	compare := func(a, b uint64) int {
 		if f.descending {
 			a, b = b, a
 		}
-		return column.Compare(f.key, int(a), f.key, int(b))
+		return column.Compare(f.key, int(a&mask), f.key, int(b&mask))
 	}
-	slices.SortStableFunc(rows[from:to], compare)
-	for start := from; start < to && k+1 < len(s.fields); {
+	slices.SortStableFunc(words[from:to], compare)
+	for start := from; start < to && at.field+1 < len(s.fields); {
 		end := start + 1
-		for end < to && compare(rows[start], rows[end]) == 0 {
+		for end < to && compare(words[start], words[end]) == 0 {
 			end++
 		}
-		s.byField(start, end, k+1)
+		s.byField(start, end, at.nextField())
 		start = end
 	}
 }

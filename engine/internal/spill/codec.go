@@ -6,6 +6,7 @@ import (
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
+	"gospark/engine/internal/simd"
 	"gospark/plans/types"
 )
 
@@ -76,10 +77,9 @@ func encodeStrings(out []byte, values []string, s *column.Scratch) []byte {
 		offsets[row+1] = offsets[row] + uint32(len(value))
 	}
 	out = slices.Grow(put(out, offsets), int(offsets[len(values)]))
-	for _, value := range values {
-		out = append(out, value...)
-	}
-	return padded(out)
+	text := out[len(out):][:offsets[len(values)]]
+	simd.Join(text, values)
+	return padded(out[:len(out)+len(text)])
 }
 
 // decoder reads what encodeBatch wrote.

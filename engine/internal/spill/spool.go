@@ -9,7 +9,7 @@ import (
 	"gospark/engine/internal/memory"
 )
 
-// A spool of more than fewLanes gathers up to these rows or bytes.
+// A spool of more than fewLanes gathers up to these rows or bytes before it deals them, so that each lane gets longer pieces.
 const (
 	fewLanes      = 8
 	gatheredRows  = 1 << 16
@@ -44,8 +44,6 @@ type SpoolConfig struct {
 	PageBytes int64
 	// OnDisk sends every page there as soon as it is full.
 	OnDisk bool
-	// Gathers lets a spool of many lanes join batches before it deals them, so that each lane gets longer pieces.
-	Gathers bool
 }
 
 type page struct {
@@ -54,21 +52,6 @@ type page struct {
 	// blocks may be read under a pin, and saved once a pin has failed.
 	blocks []block
 	saved  Run
-}
-
-// block is a batch that is stored once, with a list of its rows for every lane.
-type block struct {
-	batch *column.Batch
-	// rows lists the batch's rows by lane, and starts says where each lane's begin. Both are nil if there is one lane.
-	rows, starts []int32
-}
-
-func (b block) lane(lane int) column.Batch {
-	part := *b.batch
-	if b.starts != nil {
-		part.Sel = b.rows[b.starts[lane]:b.starts[lane+1]]
-	}
-	return part
 }
 
 // Placer returns the lane of each row of a batch without a selection.
@@ -84,25 +67,38 @@ func (sp *Spool) Append(b *column.Batch) error { return sp.Deal(b, nil) }
 
 // Deal copies the selected rows of b, each into its lane.
 func (sp *Spool) Deal(b *column.Batch, place Placer) error {
-	if sp.Gathers && len(sp.Rows) > fewLanes {
+	if len(sp.Rows) > fewLanes {
 		sp.place = place
 		if sp.gathered.Add(b); sp.gathered.Rows < gatheredRows && sp.gathered.Arena.Size() < min(sp.PageBytes, gatheredBytes) {
 			return nil
 		}
 		return sp.dealGathered()
 	}
-	if sp.open(); sp.store == nil {
-		sp.store = column.NewStore(sp.filling.arena)
-	}
-	return sp.add(sp.dealt(sp.store.Keep(b), place, sp.filling.arena))
+	return sp.keep(b, place, nil)
 }
 
 func (sp *Spool) dealGathered() error {
 	if sp.gathered.Rows == 0 {
 		return nil
 	}
-	sp.open()
-	return sp.add(sp.dealt(sp.gathered.Drain(sp.filling.arena, typesOf(sp.gathered.Kept[0])), sp.place, sp.filling.arena))
+	working := sp.Pool.NewArena()
+	defer working.Free()
+	return sp.keep(sp.gathered.Drain(working, typesOf(sp.gathered.Kept[0])), sp.place, working)
+}
+
+// keep copies the rows of b in the order of their lanes, so that a reader's lie together.
+func (sp *Spool) keep(b *column.Batch, place Placer, working *memory.Arena) error {
+	if sp.open(); sp.store == nil {
+		sp.store = column.NewStore(sp.filling.arena)
+	}
+	if len(sp.Rows) == 1 {
+		return sp.add(block{batch: sp.store.Keep(b)})
+	}
+	sp.scratch.Reset()
+	b = b.Compact(sp.scratch)
+	rows, starts := listByLane(place(b, sp.scratch), len(sp.Rows), working, sp.scratch)
+	kept := sp.store.Keep(&column.Batch{Columns: b.Columns, Rows: b.Rows, Sel: rows})
+	return sp.add(block{batch: kept, starts: memory.Clone(sp.filling.arena, starts)})
 }
 
 // Build adds to a spool of one lane the batches that build makes in the arena. They may share memory.
@@ -110,12 +106,15 @@ func (sp *Spool) Build(build func(*memory.Arena) []*column.Batch) error {
 	sp.open()
 	var blocks []block
 	for _, b := range build(sp.filling.arena) {
-		blocks = append(blocks, sp.dealt(b, nil, nil))
+		blocks = append(blocks, block{batch: b})
 	}
 	return sp.add(blocks...)
 }
 
 func (sp *Spool) open() {
+	if sp.scratch == nil {
+		sp.scratch = new(column.Scratch)
+	}
 	switch {
 	case sp.filling != nil:
 	case sp.Priority == memory.Cached:
@@ -125,24 +124,9 @@ func (sp *Spool) open() {
 	}
 }
 
-func (sp *Spool) dealt(b *column.Batch, place Placer, arena *memory.Arena) block {
-	if len(sp.Rows) == 1 {
-		sp.Rows[0] += b.Rows
-		return block{batch: b}
-	}
-	if sp.scratch == nil {
-		sp.scratch = new(column.Scratch)
-	}
-	sp.scratch.Reset()
-	rows, starts := column.GroupRows(arena, place(b, sp.scratch), len(sp.Rows))
-	for lane := range sp.Rows {
-		sp.Rows[lane] += int(starts[lane+1] - starts[lane])
-	}
-	return block{batch: b, rows: rows, starts: starts}
-}
-
 func (sp *Spool) add(blocks ...block) error {
 	for _, b := range blocks {
+		b.count(sp.Rows)
 		sp.filling.blocks, sp.Bytes = append(sp.filling.blocks, b), sp.Bytes+b.batch.ByteSize()
 	}
 	// Headers are on the Go heap, and with tiny batches they are most of a page.
@@ -183,11 +167,12 @@ func (sp *Spool) save(p *page) (err error) {
 			sp.file.Truncate(before)
 		}
 	}()
+	var s column.Scratch
 	for lane := range max(1, len(p.blocks[0].starts)-1) {
 		w.lane = int32(lane)
 		for _, b := range p.blocks {
-			if part := b.lane(lane); part.Len() > 0 {
-				if err := w.Write(&part); err != nil {
+			if part := b.lane(lane, &s); part != nil {
+				if err := w.Write(part); err != nil {
 					return err
 				}
 			}
@@ -221,8 +206,8 @@ func (p *page) read(lane int, r *reader, emit func(*column.Batch) error) error {
 	}
 	defer p.resident.Unpin()
 	for _, b := range p.blocks {
-		if part := b.lane(lane); part.Len() > 0 {
-			if err := emit(&part); err != nil {
+		if part := b.lane(lane, &r.scratch); part != nil {
+			if err := emit(part); err != nil {
 				return err
 			}
 		}
@@ -313,8 +298,15 @@ func (sp *Spool) redeal(p *page, r *reader, place Placer) error {
 		return err
 	}
 	dealt := make([]block, len(p.blocks))
+	var s column.Scratch
+	working := sp.Pool.NewArena()
+	defer working.Free()
 	for i, b := range p.blocks {
-		dealt[i] = sp.dealt(b.batch, place, p.arena)
+		s.Reset()
+		rows, starts := listByLane(place(b.batch, &s), len(sp.Rows), working, &s)
+		dealt[i] = block{b.batch, memory.Clone(p.arena, rows), memory.Clone(p.arena, starts)}
+		dealt[i].count(sp.Rows)
+		working.Free()
 	}
 	p.blocks, sp.pages = dealt, append(sp.pages, p)
 	return nil

@@ -1,6 +1,7 @@
 package timeformat
 
 import (
+	"encoding/binary"
 	"os"
 	"strconv"
 	"strings"
@@ -88,7 +89,9 @@ func (t *template) fill(out []byte, m *moment) []byte {
 	text := out[len(out)-len(t.text):]
 	for _, h := range t.holes {
 		pair := pairs[h.pair&7]
-		text[h.at], text[h.at+1] = '0'+byte(pair/10), '0'+byte(pair%10)
+		// Below 100, this is a division by ten.
+		tens := pair * 103 >> 10
+		binary.BigEndian.PutUint16(text[h.at:], uint16(pair+tens*(1<<8-10)+'0'<<8+'0'))
 	}
 	return out
 }

@@ -10,6 +10,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -62,7 +63,7 @@ func (c *chunkWriter) add(values *column.Vector, levels entries, s *column.Scrat
 	if values.Len > 0 {
 		start := len(c.plain)
 		if c.appendPlain(values, s); !c.gaveUp && c.leaf.physical != meta.Boolean {
-			c.codes, c.gaveUp = c.dictionary.encode(c.codes, c.plain[start:], c.leaf.size)
+			c.codes, c.gaveUp = c.dictionary.encode(c.codes, c.plain[start:], values.Len, c.leaf.size, s)
 		}
 	}
 	if len(c.plain) > maxPageSize/2 {
@@ -90,19 +91,8 @@ func (c *chunkWriter) appendPlain(v *column.Vector, s *column.Scratch) {
 		c.plain = appendNumbers[float32](c.plain, values, c.leaf.size, s)
 	case meta.ByteArray:
 		values := v.Strings(s)
-		least, greatest, size := values[0], values[0], 0
-		for _, value := range values {
-			if size += 4 + len(value); column.CompareText(value, least) < 0 {
-				least = value
-			} else if column.CompareText(value, greatest) > 0 {
-				greatest = value
-			}
-		}
-		c.observe(strings.Clone(least), strings.Clone(greatest))
-		c.plain = slices.Grow(c.plain, size)
-		for _, value := range values {
-			c.plain = append(binary.LittleEndian.AppendUint32(c.plain, uint32(len(value))), value...)
-		}
+		c.plain = appendTexts(c.plain, values, s)
+		c.observe(textLimits(values))
 	default:
 		values := v.Int128s(s)
 		c.observe(slices.MinFunc(values, types.Int128.Compare), slices.MaxFunc(values, types.Int128.Compare))
@@ -110,6 +100,30 @@ func (c *chunkWriter) appendPlain(v *column.Vector, s *column.Scratch) {
 			c.plain = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(c.plain, uint64(value.Hi)), value.Lo)
 		}
 	}
+}
+
+func appendTexts(plain []byte, values []string, s *column.Scratch) []byte {
+	lengths, parts, size := column.Alloc[byte](s, 4*len(values)), s.Strings(2*len(values)), 0
+	for i, value := range values {
+		binary.LittleEndian.PutUint32(lengths[4*i:], uint32(len(value)))
+		parts[2*i], parts[2*i+1], size = unsafe.String(&lengths[4*i], 4), value, size+4+len(value)
+	}
+	plain = slices.Grow(plain, size)
+	simd.Join(plain[len(plain):][:size], parts)
+	return plain[:len(plain)+size]
+}
+
+func textLimits(values []string) (least, greatest string) {
+	least, greatest = values[0], values[0]
+	low, high := column.Prefix(least), column.Prefix(greatest)
+	for _, value := range values {
+		if prefix := column.Prefix(value); prefix <= low && value < least {
+			least, low = value, prefix
+		} else if prefix >= high && value > greatest {
+			greatest, high = value, prefix
+		}
+	}
+	return strings.Clone(least), strings.Clone(greatest)
 }
 
 func appendNumbers[Narrow int32 | float32, Wide int64 | float64](plain []byte, values []Wide, size int, s *column.Scratch) []byte {

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 )
 
@@ -20,6 +21,7 @@ const (
 	// stagePrefix starts the name of a folder of unfinished output. Readers pass over such names.
 	stagePrefix = ".gospark-writing-"
 	successMark = "_SUCCESS"
+	mostSyncing = 16
 	lockRetry   = 5 * time.Millisecond
 )
 
@@ -30,6 +32,8 @@ type localStage struct {
 	mode               Mode
 	held               *os.File
 	created, kept      atomic.Int64
+	// syncing waits for the disk on behalf of the tasks, which go on to their next files.
+	syncing errgroup.Group
 }
 
 // Stage implements System.
@@ -52,6 +56,7 @@ func (Local) Stage(ctx context.Context, path string, mode Mode) (Stage, error) {
 	defer guard.Close()
 	removeDeadStages(parent)
 	s := &localStage{id: newID(), target: target, mode: mode}
+	s.syncing.SetLimit(mostSyncing)
 	s.folder = filepath.Join(parent, stagePrefix+s.id)
 	if err := os.Mkdir(s.folder, 0o777); err != nil {
 		return nil, err
@@ -106,6 +111,8 @@ func (s *localStage) ID() string    { return s.id }
 func (s *localStage) IsEmpty() bool { return s.kept.Load() == 0 }
 
 func (s *localStage) Discard() {
+	// What failed to reach the disk is not wanted.
+	_ = s.syncing.Wait()
 	os.RemoveAll(s.folder)
 	s.held.Close()
 }
@@ -133,11 +140,15 @@ type localOutput struct {
 
 func (o *localOutput) Keep(name string) error {
 	path := filepath.Join(o.stage.folder, name)
-	if err := cmp.Or(o.Sync(), o.Close(), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	if err := os.Rename(o.Name(), path); err != nil {
 		return err
 	}
 	o.stage.kept.Add(1)
-	return os.Rename(o.Name(), path)
+	o.stage.syncing.Go(func() error { return cmp.Or(o.Sync(), o.Close()) })
+	return nil
 }
 
 func (o *localOutput) Abandon() {
@@ -146,6 +157,9 @@ func (o *localOutput) Abandon() {
 }
 
 func (s *localStage) Commit(ctx context.Context) error {
+	if err := s.syncing.Wait(); err != nil {
+		return err
+	}
 	// Writers of one target take turns, so that none builds on files which another is replacing.
 	guard, err := lock(ctx, filepath.Dir(s.target))
 	if err != nil {

@@ -7,9 +7,11 @@ import (
 	"time"
 
 	"gospark/engine/internal/calendar"
+	"gospark/engine/internal/column"
 	"gospark/engine/internal/decimal"
 	"gospark/engine/internal/eval"
 	"gospark/engine/internal/functions/define"
+	"gospark/engine/internal/simd"
 	"gospark/plans/expr"
 	"gospark/plans/sqlerr"
 	"gospark/plans/types"
@@ -18,7 +20,7 @@ import (
 func arithmetic() []define.Definition {
 	addDays := func(sign int64) *define.Function {
 		return define.Takes(date, define.Exactly(integer, types.Short, types.Byte, str)).
-			Gives(date, define.Map2(func(start, days int64) int64 { return int64(int32(start + sign*days)) })).
+			Gives(date, dayArithmetic(sign)).NeverFails().
 			Check(func(_ string, _ []expr.Expr, signature *expr.Signature) error {
 				signature.Params[1] = integer
 				return nil
@@ -29,7 +31,7 @@ func arithmetic() []define.Definition {
 		define.New("date_add dateadd", "start, days", "returns the date that many days after start.", addDays(1).Spelled(define.As("date_add"))),
 		define.New("date_sub", "start, days", "returns the date that many days before start.", addDays(-1)),
 		define.New("datediff date_diff", "end, start", "counts the days from start to end.",
-			define.Takes(date, date).Gives(integer, define.Map2(func(end, start int64) int64 { return int64(int32(end - start)) }))),
+			define.Takes(date, date).Gives(integer, dayArithmetic(-1)).NeverFails()),
 		define.New("add_months", "start, months", "moves start by months, to the month's last day if it is too short.",
 			define.Takes(date, integer).Gives(date, define.Try2(addMonths))),
 		define.New("months_between", "end, start, 'roundOff?", "counts the months from start to end, with days as 31sts of a month, to 8 digits unless roundOff is false.",
@@ -55,6 +57,20 @@ func arithmetic() []define.Definition {
 			return expr.Operation("-", &expr.Extract{Child: args[0], Key: define.Text("end")}, tick), nil
 		})),
 	}
+}
+
+// dayArithmetic adds the second argument to the first, or with a sign of -1 subtracts it. As in Spark, the result wraps at 32 bits.
+func dayArithmetic(sign int64) define.Body {
+	return define.Vectors(func(call *expr.Call, _ *eval.Env) (eval.Kernel, error) {
+		return func(args []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error) {
+			sums, wrapped := column.Alloc[int64](s, rows), column.Alloc[int32](s, rows)
+			simd.Sum(sums, args[0].Int64s(s), args[1].Flatten(s).Integers(), sign)
+			for row, sum := range sums[:len(wrapped)] {
+				wrapped[row] = int32(sum)
+			}
+			return column.Of(call.Type(), wrapped, column.Intersect(args[0].Valid, args[1].Valid, rows, s), s), nil
+		}, nil
+	})
 }
 
 func addMonths(start, months int64) (int64, error) {

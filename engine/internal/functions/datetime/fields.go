@@ -25,10 +25,22 @@ func dayOfWeek(days int64) int64 { return calendar.FloorMod(days+4, 7) + 1 }
 func thursdayOf(days int64) int64 { return days - weekday(days) + 3 }
 func weekOfYear(days int64) int64 { return (dayOfYear(thursdayOf(days)) + 6) / 7 }
 
-// clockField counts units within the next larger one.
-func clockField(unit, within int64) define.Body {
+// clockField counts hours, minutes or seconds within the next larger unit, or microseconds within the minute.
+func clockField(unit int64) define.Body {
 	return zoned(func(zone *time.Location) define.Body {
-		return define.Map1(func(micros int64) int64 { return calendar.FloorMod(calendar.ToLocal(micros, zone), within) / unit })
+		return define.Map1(func(micros int64) int64 {
+			// A processor divides by constants several times faster.
+			switch clock := uint64(calendar.FloorMod(calendar.ToLocal(micros, zone), types.MicrosPerDay)); unit {
+			case types.MicrosPerHour:
+				return int64(clock / types.MicrosPerHour)
+			case types.MicrosPerMinute:
+				return int64(clock / types.MicrosPerMinute % 60)
+			case types.MicrosPerSecond:
+				return int64(clock / types.MicrosPerSecond % 60)
+			default:
+				return int64(clock % types.MicrosPerMinute)
+			}
+		})
 	})
 }
 
@@ -36,8 +48,8 @@ func fieldDefinitions() []define.Definition {
 	ofDate := func(field func(int64) int64) *define.Function {
 		return define.Takes(date).Gives(integer, define.Map1(field))
 	}
-	ofClock := func(unit, within int64) *define.Function {
-		return define.Takes(define.OneOf(timestamp, ntz)).Gives(integer, clockField(unit, within)).NeverFails()
+	ofClock := func(unit int64) *define.Function {
+		return define.Takes(define.OneOf(timestamp, ntz)).Gives(integer, clockField(unit)).NeverFails()
 	}
 	return []define.Definition{
 		define.New("year", "date", "returns the year.", ofDate(yearOf)),
@@ -52,9 +64,9 @@ func fieldDefinitions() []define.Definition {
 			define.Takes(date).Gives(str, define.Map1(func(days int64) string { return time.Weekday(dayOfWeek(days) - 1).String()[:3] }))),
 		define.New("monthname", "date", "returns the month in three letters.",
 			define.Takes(date).Gives(str, define.Map1(func(days int64) string { return time.Month(monthOf(days)).String()[:3] }))),
-		define.New("hour", "timestamp", "returns the hour, from 0 to 23.", ofClock(types.MicrosPerHour, types.MicrosPerDay)),
-		define.New("minute", "timestamp", "returns the minute of the hour.", ofClock(types.MicrosPerMinute, types.MicrosPerHour)),
-		define.New("second", "timestamp", "returns the whole second of the minute.", ofClock(types.MicrosPerSecond, types.MicrosPerMinute)),
+		define.New("hour", "timestamp", "returns the hour, from 0 to 23.", ofClock(types.MicrosPerHour)),
+		define.New("minute", "timestamp", "returns the minute of the hour.", ofClock(types.MicrosPerMinute)),
+		define.New("second", "timestamp", "returns the whole second of the minute.", ofClock(types.MicrosPerSecond)),
 		define.New("extract", "'field, source", "returns a field, such as YEAR, DOW or SECOND, of a date, a timestamp or an interval.",
 			extractFunction()),
 		define.New("date_part datepart", "'field, source", "is extract, written as an ordinary call.", extractFunction()),
@@ -131,11 +143,11 @@ func datetimeField(field string, source types.DataType) (extraction, bool) {
 	}
 	switch field {
 	case "HOUR":
-		return extraction{source, integer, ofSource(types.MicrosPerHour, types.MicrosPerDay)}, true
+		return extraction{source, integer, ofSource(types.MicrosPerHour)}, true
 	case "MINUTE":
-		return extraction{source, integer, ofSource(types.MicrosPerMinute, types.MicrosPerHour)}, true
+		return extraction{source, integer, ofSource(types.MicrosPerMinute)}, true
 	case "SECOND":
-		return extraction{source, secondsType, ofSource(1, types.MicrosPerMinute)}, true
+		return extraction{source, secondsType, ofSource(1)}, true
 	}
 	read, ok := map[string]func(int64) int64{
 		"YEAR": yearOf, "QUARTER": quarterOf, "MONTH": monthOf, "WEEK": weekOfYear, "DAY": dayOf, "DOW": dayOfWeek, "DOY": dayOfYear,
@@ -145,7 +157,7 @@ func datetimeField(field string, source types.DataType) (extraction, bool) {
 	return extraction{date, integer, define.Skip(1, define.Map1(read))}, ok
 }
 
-func ofSource(unit, within int64) define.Body { return define.Skip(1, clockField(unit, within)) }
+func ofSource(unit int64) define.Body { return define.Skip(1, clockField(unit)) }
 
 func intervalField(name string, source types.DataType) (extraction, bool) {
 	field := types.IntervalField(slices.Index([]string{"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"}, name))

@@ -41,7 +41,7 @@ func Definitions() []define.Definition {
 		define.New("regexp_instr", "str, regexp, 'group?", "returns the position of the first match, counting from 1, or 0.",
 			define.Takes(str, str, integer).Gives(integer, searching(position)).Defaults(define.Int(0))),
 		define.New("split", "str, 'regexp, limit?", "splits str at the matches, into at most limit parts if that is positive.",
-			define.Takes(str, str, integer).Gives(&types.ArrayType{Element: str}, listing(split)).Defaults(define.Int(-1)).Folds(1).Check(safeIfLinear)),
+			define.Takes(str, str, integer).Gives(&types.ArrayType{Element: str}, define.Prepare(splitFunction)).Defaults(define.Int(-1)).Folds(1).Check(safeIfLinear)),
 		define.New("str_to_map", "str, pairDelimiter?, keyDelimiter?", "splits str into a map with two regular expressions, by default a comma and a colon.",
 			define.Takes(str, str, str).Gives(&types.MapType{Key: str, Value: str, ValueContainsNull: true}, define.Prepare(stringToMap)).
 				Defaults(define.Text(","), define.Text(":"))),
@@ -93,10 +93,18 @@ func rlike(call *expr.Call, _ *eval.Env) (define.Body, error) {
 func regexpReplace(call *expr.Call, _ *eval.Env) (define.Body, error) {
 	r, body := linearConstant(call), writing(replaceMatches)
 	replacement, isConstant := define.Literal[string](call.Args[2])
-	if start, _ := define.Literal[int64](call.Args[3]); r != nil && r.isLiteral && isConstant && start == 1 && !strings.ContainsAny(replacement, `$\`) {
-		return text.Replacing(body, r.required, replacement), nil
+	if start, _ := define.Literal[int64](call.Args[3]); r != nil && isConstant && start == 1 && !strings.ContainsAny(replacement, `$\`) {
+		return text.Replacing(body, r.finder, replacement), nil
 	}
 	return body, nil
+}
+
+func splitFunction(call *expr.Call, _ *eval.Env) (define.Body, error) {
+	limit, isConstant := define.Literal[int64](call.Args[2])
+	if r := linearConstant(call); r != nil && isConstant && limit <= 0 {
+		return text.Splitting(listing(split), r.finder, call.Type()), nil
+	}
+	return listing(split), nil
 }
 
 func searching[R define.Scalar](f func(search) (R, error)) define.Body {
@@ -275,10 +283,6 @@ func (r *regex) split(s string, limit int, add func(string)) error {
 		add(s)
 		return nil
 	}
-	if len(r.required) == 1 && r.isLiteral && limit <= 0 {
-		splitAtByte(s, r.required[0], add)
-		return nil
-	}
 	found, err := r.find(s, -1)
 	copied := 0
 	for ; limit != 1 && len(found) > 0; found = found[r.stride():] {
@@ -290,14 +294,6 @@ func (r *regex) split(s string, limit int, add func(string)) error {
 	}
 	add(s[copied:])
 	return err
-}
-
-func splitAtByte(s string, separator byte, add func(string)) {
-	for at := strings.IndexByte(s, separator); at >= 0; at = strings.IndexByte(s, separator) {
-		add(s[:at])
-		s = s[at+1:]
-	}
-	add(s)
 }
 
 func stringToMap(*expr.Call, *eval.Env) (define.Body, error) {

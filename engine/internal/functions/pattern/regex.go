@@ -1,15 +1,18 @@
 package pattern
 
 import (
+	"math"
 	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/dlclark/regexp2"
 
+	"gospark/engine/internal/functions/text"
 	"gospark/plans/sqlerr"
 )
 
@@ -25,9 +28,10 @@ type regex struct {
 	linear *regexp.Regexp
 	// automaton, if not nil, does the work of linear several times faster.
 	automaton *automaton
-	// required is text that every match contains, and all of a match if isLiteral.
-	required  string
-	isLiteral bool
+	// finder, if not nil, does the work of scan for a whole batch.
+	finder text.Finder
+	// required is text that every match contains.
+	required string
 	// mayBeEmpty patterns are repeated by backtracking: Go skips an empty match that follows another match.
 	mayBeEmpty   bool
 	backtracking *regexp2.Regexp
@@ -35,15 +39,15 @@ type regex struct {
 }
 
 func compileRegex(source string) (*regex, error) {
-	text, t := translate(source, false)
+	translated, t := translate(source, false)
 	if t.err != nil {
 		return nil, t.err
 	}
 	r := &regex{translator: t}
-	if tree, err := syntax.Parse(text, syntax.Perl); err == nil && !t.backtracks {
-		r.scan, r.mayBeEmpty, r.required = scanner(tree), mayBeEmpty(tree), requiredText(tree)
-		r.isLiteral = tree.Op == syntax.OpLiteral
-		if r.linear, err = regexp.Compile(text); err == nil {
+	if tree, err := syntax.Parse(translated, syntax.Perl); err == nil && !t.backtracks {
+		r.mayBeEmpty, r.required = mayBeEmpty(tree), requiredText(tree)
+		r.scan, r.finder = scanners(tree)
+		if r.linear, err = regexp.Compile(translated); err == nil {
 			if r.scan == nil {
 				r.automaton = newAutomaton(tree)
 			}
@@ -54,8 +58,8 @@ func compileRegex(source string) (*regex, error) {
 }
 
 func (r *regex) compileBacktracking() (err error) {
-	text, _ := translate(r.source, true)
-	if r.backtracking, err = regexp2.Compile(text, regexp2.None); err != nil {
+	translated, _ := translate(r.source, true)
+	if r.backtracking, err = regexp2.Compile(translated, regexp2.None); err != nil {
 		return invalidPattern(r.source, "a repetition or a back-reference is out of range")
 	}
 	r.backtracking.MatchTimeout = matchTimeLimit
@@ -84,32 +88,53 @@ func requiredText(tree *syntax.Regexp) (longest string) {
 		}
 	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
 		for _, part := range tree.Sub {
-			if text := requiredText(part); len(text) > len(longest) {
-				longest = text
+			if required := requiredText(part); len(required) > len(longest) {
+				longest = required
 			}
 		}
 	}
 	return longest
 }
 
-// scanner gives nil for a pattern that needs an engine.
-func scanner(tree *syntax.Regexp) func(string) (start, end int) {
+// scanners gives nil for a pattern that needs an engine.
+func scanners(tree *syntax.Regexp) (func(string) (start, end int), text.Finder) {
 	if tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0 {
 		literal := string(tree.Rune)
-		return func(s string) (int, int) { at := strings.Index(s, literal); return at, at + len(literal) }
+		return func(s string) (int, int) { at := strings.Index(s, literal); return at, at + len(literal) }, text.Literal(literal)
 	}
 	run := tree.Op == syntax.OpPlus && tree.Flags&syntax.NonGreedy == 0
 	if run {
 		tree = tree.Sub[0]
 	}
-	if tree.Op != syntax.OpCharClass {
-		return nil
-	}
 	var set runeSet
-	for bounds := range slices.Chunk(tree.Rune, 2) {
-		set = append(set, runeRange{bounds[0], bounds[1]})
+	switch {
+	case tree.Op == syntax.OpCharClass:
+		for bounds := range slices.Chunk(tree.Rune, 2) {
+			set = append(set, runeRange{bounds[0], bounds[1]})
+		}
+	case tree.Op == syntax.OpLiteral && len(tree.Rune) == 1 && tree.Flags&syntax.FoldCase == 0:
+		set = runeSet{{tree.Rune[0], tree.Rune[0]}}
+	default:
+		return nil, nil
 	}
-	return classScanner(set, run)
+	return classScanner(set, run), classFinder(set, run)
+}
+
+// classFinder gives nil unless a byte is enough to tell whether its character is in a match.
+func classFinder(set runeSet, run bool) text.Finder {
+	var ranges []text.ByteRange
+	for _, r := range set {
+		if r.high >= utf8.RuneSelf {
+			if !run || r.low > utf8.RuneSelf || r.high < unicode.MaxRune {
+				return nil
+			}
+			ranges = append(ranges, text.ByteRange{Low: math.MinInt8, High: -1})
+		}
+		if r.low < utf8.RuneSelf {
+			ranges = append(ranges, text.ByteRange{Low: int8(r.low), High: int8(min(r.high, math.MaxInt8))})
+		}
+	}
+	return text.Class(ranges, run)
 }
 
 func classScanner(set runeSet, run bool) func(string) (start, end int) {

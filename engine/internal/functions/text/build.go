@@ -8,6 +8,7 @@ import (
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/eval"
 	"gospark/engine/internal/functions/define"
+	"gospark/engine/internal/simd"
 	"gospark/plans/expr"
 	"gospark/plans/sqlerr"
 	"gospark/plans/types"
@@ -26,31 +27,41 @@ func concatFunction() *define.Function {
 
 func concat(t types.DataType, args []*column.Vector, rows int, s *column.Scratch) (*column.Vector, error) {
 	var valid column.Bitmap
-	parts, sizes := make([][]string, len(args)), column.Alloc[int](s, rows)
-	clear(sizes)
+	for _, arg := range args {
+		valid = column.Intersect(valid, arg.Valid, rows, s)
+	}
+	parts := partsOf(args, rows, s)
+	for row := range valid.Nulls(rows) {
+		clear(parts[row*len(args):][:len(args)])
+	}
+	return joined(t, parts, rows, valid, s)
+}
+
+// partsOf lists the strings of args row by row.
+func partsOf(args []*column.Vector, rows int, s *column.Scratch) []string {
+	parts := s.Strings(rows * len(args))
 	for i, arg := range args {
-		parts[i], valid = arg.Strings(s)[:rows], column.Intersect(valid, arg.Valid, rows, s)
-		for row, part := range parts[i] {
-			sizes[row] += len(part)
+		for row, part := range arg.Strings(s)[:rows] {
+			parts[row*len(args)+i] = part
 		}
 	}
-	column.ZeroNulls(sizes, valid)
-	offsets, size := column.Alloc[uint32](s, rows+1), 0
-	for row, more := range sizes {
-		offsets[row], size = uint32(size), size+more
+	return parts
+}
+
+// joined gives each row an equal share of parts, end to end.
+func joined(t types.DataType, parts []string, rows int, valid column.Bitmap, s *column.Scratch) (*column.Vector, error) {
+	offsets, each, size := column.Alloc[uint32](s, rows+1), len(parts)/max(rows, 1), 0
+	for row := range rows {
+		offsets[row] = uint32(size)
+		for _, part := range parts[row*each:][:each] {
+			size += len(part)
+		}
 	}
 	if offsets[rows] = uint32(size); size > define.MaxBatchBytes {
 		return nil, define.TooMuchText("concat")
 	}
 	text := column.Alloc[byte](s, size)
-	for row, more := range sizes {
-		if more > 0 {
-			rest := text[offsets[row]:]
-			for _, part := range parts {
-				rest = rest[copy(rest, part[row]):]
-			}
-		}
-	}
+	simd.Join(text, parts)
 	return s.Vector(&column.Vector{Type: t, Len: rows, Valid: valid, Offsets: offsets, Data: text}), nil
 }
 
@@ -75,7 +86,7 @@ func concatWithSeparator(out []byte, args []*column.Vector, row int) ([]byte, er
 		}
 	}
 	for _, arg := range args[1:] {
-		if arg.Class() == column.Strings {
+		if arg.Type == str {
 			add(arg, row)
 		} else if !arg.IsNull(row) {
 			list, at := arg.Locate(row)

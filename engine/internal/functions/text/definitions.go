@@ -76,7 +76,7 @@ func slicings() []define.Definition {
 		define.New("substring_index", "str, 'delimiter, 'count", "returns what precedes the count-th delimiter, or follows it from the end if count is negative.",
 			define.Takes(str, str, integer).Gives(str, define.Map3(substringIndex))),
 		define.New("split_part", "str, delimiter, index", "splits at delimiter and returns one part, counting from 1, or from the end if negative.",
-			define.Takes(str, str, integer).Gives(str, define.Try3(splitPart)).Nullable()),
+			define.Takes(str, str, integer).Gives(str, define.Prepare(splitPartFunction)).Nullable()),
 	}
 }
 

@@ -1,9 +1,7 @@
 package text
 
 import (
-	"math/bits"
 	"strings"
-	"unsafe"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/eval"
@@ -11,6 +9,7 @@ import (
 	"gospark/engine/internal/memory"
 	"gospark/engine/internal/simd"
 	"gospark/plans/expr"
+	"gospark/plans/types"
 )
 
 // Test says which of values pass.
@@ -56,94 +55,109 @@ func Screened(part string, test Test) define.Body {
 	})
 }
 
-// searchedAtOnce is a number of bytes that stay in the nearest cache.
-const searchedAtOnce = 16 << 10
-
 // containing returns the rows that contain part, or nil unless v's strings lie together.
 func containing(v *column.Vector, part string, s *column.Scratch) column.Bitmap {
 	if v.Offsets == nil || part == "" {
 		return nil
 	}
+	h, ok := newHaystack(v, s)
+	if !ok {
+		return nil
+	}
 	found := s.Bitmap(v.Len, false)
-	occurrences(v, part, func(row, _ int) { found.Set(row) })
+	for row, span := range h.byRow(h.occurrences(part, s), len(part), s) {
+		found[row>>6] |= uint64(uint32(-span.Len)>>31) << (uint(row) & 63)
+	}
 	return found
 }
 
-// occurrences searches the bytes of all rows as one text, for three bytes of part at their distances. It gives
-// each row that has part, and where in v.Data. Of two that overlap, it gives the first.
-func occurrences(v *column.Vector, part string, each func(row, at int)) {
-	text, distances := unsafe.String(unsafe.SliceData(v.Data), len(v.Data)), [3]int{0, len(part) / 2, len(part) - 1}
-	var hits [len(distances)][searchedAtOnce / 64]uint64
-	row, free := 0, 0
-	for from, end := int(v.Offsets[0]), int(v.Offsets[v.Len])-len(part)+1; from < end; from += searchedAtOnce {
-		size := min(searchedAtOnce, end-from)
-		for i, distance := range distances {
-			c := int64(int8(part[distance]))
-			simd.Range(hits[i][:column.Words(size)], simd.Ints{Data: v.Data[from+distance:][:size], Width: 1}, c, c)
-		}
-		for i := range column.Words(size) {
-			for word := hits[0][i] & hits[1][i] & hits[2][i]; word != 0; word &= word - 1 {
-				at := from + i<<6 + bits.TrailingZeros64(word)
-				if at >= end || at < free || len(part) > len(distances) && text[at:at+len(part)] != part {
-					continue
-				}
-				for int(v.Offsets[row+1]) <= at {
-					row++
-				}
-				if at+len(part) <= int(v.Offsets[row+1]) {
-					free = at + len(part)
-					each(row, at)
-				}
-			}
-		}
-	}
-}
-
-// Replacing is body, with a shortcut for replacing one constant by another in the first argument. Its other arguments are not NULL.
-func Replacing(body define.Body, search, replacement string) define.Body {
-	if search == "" || len(replacement) > mostGrowth*len(search) {
+// finding is body, with a shortcut that use makes of the matches in the first argument. The other arguments are constants that are not NULL.
+func finding(body define.Body, find Finder, use func(v *column.Vector, h haystack, found matches, s *column.Scratch) *column.Vector) define.Body {
+	if find == nil {
 		return body
 	}
-	r := &replacer{search: search, replacement: replacement}
-	return define.Shortcut(body, func(args []*column.Vector, s *column.Scratch) *column.Vector { return r.replaceAll(args[0], s) })
-}
-
-// With no more than mostGrowth, only a huge batch could pass the limit on a result.
-const mostGrowth = 16
-
-type replacer struct {
-	search, replacement string
-	text                []byte
-}
-
-func (r *replacer) replaceAll(v *column.Vector, s *column.Scratch) *column.Vector {
-	if v.Offsets == nil || v.Offsets[v.Len]-v.Offsets[0] > define.MaxValueBytes/mostGrowth {
+	return define.Shortcut(body, func(args []*column.Vector, s *column.Scratch) *column.Vector {
+		if h, ok := newHaystack(args[0], s); ok {
+			return use(args[0], h, find(h, s), s)
+		}
 		return nil
-	}
-	replaced := s.Vector(v)
-	replaced.Offsets = column.Alloc[uint32](s, v.Len+1)
-	text, search, replacement := r.text[:0], r.search, r.replacement
-	// Until the end, each offset is how much the row before it has grown.
-	clear(replaced.Offsets)
-	copied := int(v.Offsets[0])
-	occurrences(v, search, func(row, at int) {
-		text, copied = append(append(text, v.Data[copied:at]...), replacement...), at+len(search)
-		replaced.Offsets[row+1] += uint32(len(replacement) - len(search))
 	})
-	rest, shift := v.Data[copied:v.Offsets[v.Len]], -v.Offsets[0]
-	replaced.Data = append(append(column.Alloc[byte](s, len(text)+len(rest))[:0], text...), rest...)
-	for row, growth := range replaced.Offsets {
-		shift += growth
-		replaced.Offsets[row] = v.Offsets[row] + shift
+}
+
+// Replacing is finding for a function that replaces every match.
+func Replacing(body define.Body, find Finder, replacement string) define.Body {
+	return finding(body, find, func(v *column.Vector, h haystack, found matches, s *column.Scratch) *column.Vector {
+		parts, offsets := s.Strings(2*len(found.starts) + 1)[:0], column.Alloc[uint32](s, v.Len+1)
+		copied, growth := int32(0), 0
+		for row, span := range found.rows {
+			offsets[row] = h.bounds[row] + uint32(growth)
+			for i := span.Start; i < span.Start+span.Len; i++ {
+				start, end := found.starts[i], found.ends[i]
+				parts, copied, growth = append(parts, h.text[copied:start], replacement), end, growth+len(replacement)-int(end-start)
+			}
+		}
+		size := len(h.text) + growth
+		if offsets[v.Len] = uint32(size); size > define.MaxValueBytes {
+			return nil
+		}
+		text := column.Alloc[byte](s, size)
+		simd.Join(text, append(parts, h.text[copied:]))
+		return s.Vector(&column.Vector{Type: str, Len: v.Len, Valid: v.Valid, Offsets: offsets, Data: text})
+	})
+}
+
+// Splitting is finding for a function that gives an array of type t with all the parts between the matches.
+func Splitting(body define.Body, find Finder, t types.DataType) define.Body {
+	return finding(body, find, func(v *column.Vector, h haystack, found matches, s *column.Scratch) *column.Vector {
+		parts, spans := s.Strings(column.ElementCount(len(found.starts) + v.Len))[:0], column.Alloc[column.Span](s, v.Len)
+		for row, span := range found.rows {
+			if spans[row] = (column.Span{Start: int32(len(parts))}); v.IsNull(row) {
+				continue
+			}
+			from := int32(h.bounds[row])
+			for i := span.Start; i < span.Start+span.Len; i++ {
+				parts, from = append(parts, h.text[from:found.starts[i]]), found.ends[i]
+			}
+			parts, spans[row].Len = append(parts, h.text[from:h.bounds[row+1]]), span.Len+1
+		}
+		elements := append(s.Vectors(1)[:0], column.OfStrings(str, parts, nil, s))
+		return s.Vector(&column.Vector{Type: t, Len: v.Len, Valid: v.Valid, Spans: spans, Children: elements})
+	})
+}
+
+func splitPartFunction(call *expr.Call, _ *eval.Env) (define.Body, error) {
+	delimiter, _ := define.Literal[string](call.Args[1])
+	index, _ := define.Literal[int64](call.Args[2])
+	if index == 0 {
+		return define.Try3(splitPart), nil
 	}
-	r.text = text
-	return replaced
+	return finding(define.Try3(splitPart), Literal(delimiter), func(v *column.Vector, h haystack, found matches, s *column.Scratch) *column.Vector {
+		parts := s.Strings(v.Len)
+		for row, span := range found.rows {
+			from, to, before := int32(h.bounds[row]), int32(h.bounds[row+1]), index-1
+			if index < 0 {
+				before = index + int64(span.Len) + 1
+			}
+			if before < 0 || before > int64(span.Len) {
+				parts[row] = ""
+				continue
+			}
+			if before > 0 {
+				from = found.ends[int64(span.Start)+before-1]
+			}
+			if before < int64(span.Len) {
+				to = found.starts[int64(span.Start)+before]
+			}
+			parts[row] = h.text[from:to]
+		}
+		return column.OfStrings(str, parts, v.Valid, s)
+	}), nil
 }
 
 func replaceFunction(call *expr.Call, _ *eval.Env) (define.Body, error) {
 	search, _ := define.Literal[string](call.Args[1])
 	if replacement, ok := define.Literal[string](call.Args[2]); ok {
-		return Replacing(define.Append3(replace), search, replacement), nil
+		return Replacing(define.Append3(replace), Literal(search), replacement), nil
 	}
 	return define.Append3(replace), nil
 }

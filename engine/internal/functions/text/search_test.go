@@ -29,12 +29,7 @@ func TestSearchingAllRowsAgreesWithEach(t *testing.T) {
 	for range 100 {
 		v, part := randomTexts(r, letters, 1+r.IntN(1<<r.IntN(14))), "a"+randomText(r, letters, 5)
 		found := containing(v, part, new(column.Scratch))
-		replacement := randomText(r, letters, 4)
-		replaced := (&replacer{search: part, replacement: replacement}).replaceAll(v, new(column.Scratch))
 		for row := range v.Len {
-			if want := strings.ReplaceAll(v.StringAt(row), part, replacement); replaced.StringAt(row) != want {
-				t.Fatalf("replacing %q in %q gave %q, want %q", part, v.StringAt(row), replaced.StringAt(row), want)
-			}
 			if found.Get(row) != strings.Contains(v.StringAt(row), part) {
 				t.Fatalf("%q in %q: %v", part, v.StringAt(row), found.Get(row))
 			}

@@ -8,6 +8,8 @@ import (
 
 func memoryLoops() {
 	prefetchLoop()
+	prefetchEntriesLoop()
+	joinLoop()
 	snappyLoop()
 }
 
@@ -21,6 +23,70 @@ func prefetchLoop() {
 	asm.DECQ(count)
 	asm.JNZ(operand.LabelRef("next"))
 	asm.RET()
+}
+
+// prefetchEntriesLoop reads the low 32 bits of each index, which lie stride bytes apart.
+func prefetchEntriesLoop() {
+	begin("prefetchEntries", "func(table, size uintptr, indexes *int32, stride uintptr, count int)")
+	table, size, indexes, stride, count, offset := param("table"), param("size"), param("indexes"), param("stride"), param("count"), asm.GP64()
+	asm.Label("next")
+	asm.MOVLQSX(at(indexes, 0), offset)
+	asm.IMULQ(size, offset)
+	asm.PREFETCHT0(indexed(table, offset, 1, 0))
+	asm.ADDQ(stride, indexes)
+	asm.DECQ(count)
+	asm.JNZ(operand.LabelRef("next"))
+	asm.RET()
+}
+
+// joinLoop copies each string in whole vectors, and fetches both ends of a later one. It stops
+// before a string whose last vector could end in another page than it does, or past the output.
+func joinLoop() {
+	const vector, page, header, ahead = 32, 4096, 16, 32
+	begin("join", "func(out *byte, room int, values *string, count int) (left, size int)")
+	out, room, values, count := param("out"), param("room"), param("values"), param("count")
+	size, from, length, spare, done := asm.GP64(), asm.GP64(), asm.GP64(), asm.GP64(), asm.GP64()
+	asm.XORQ(size, size)
+	asm.SUBQ(operand.U8(vector), room)
+
+	asm.Label("string")
+	asm.CMPQ(count, operand.U8(ahead))
+	asm.JLE(operand.LabelRef("fetched"))
+	asm.MOVQ(at(values, ahead*header), from)
+	asm.MOVQ(at(values, ahead*header+8), length)
+	asm.PREFETCHT0(at(from, 0))
+	asm.PREFETCHT0(indexed(from, length, 1, 0))
+	asm.Label("fetched")
+	asm.MOVQ(at(values, 0), from)
+	asm.MOVQ(at(values, 8), length)
+	// An empty string may have any address.
+	asm.TESTQ(length, length)
+	asm.CMOVQEQ(out, from)
+	asm.LEAQ(indexed(from, length, 1, -1), spare)
+	asm.ANDQ(operand.U32(page-1), spare)
+	asm.CMPQ(spare, operand.U32(page-vector))
+	asm.JA(operand.LabelRef("done"))
+	asm.LEAQ(indexed(size, length, 1, 0), spare)
+	asm.CMPQ(spare, room)
+	asm.JG(operand.LabelRef("done"))
+	asm.ADDQ(out, size)
+	asm.XORQ(done, done)
+	asm.Label("vector")
+	part := asm.YMM()
+	asm.VMOVDQU(indexed(from, done, 1, 0), part)
+	asm.VMOVDQU(part, indexed(size, done, 1, 0))
+	asm.ADDQ(operand.U8(vector), done)
+	asm.CMPQ(done, length)
+	asm.JL(operand.LabelRef("vector"))
+	asm.MOVQ(spare, size)
+	asm.ADDQ(operand.U8(header), values)
+	asm.DECQ(count)
+	asm.JNZ(operand.LabelRef("string"))
+
+	asm.Label("done")
+	asm.Store(count, asm.Return("left"))
+	asm.Store(size, asm.Return("size"))
+	end()
 }
 
 // snappy holds the registers of the decoding loop. The pointers to and from move through the output and the input.
