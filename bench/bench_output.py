@@ -1,7 +1,9 @@
 """Writing 1M cached rows as Parquet and CSV, and fetching them as rows and as Arrow."""
 
 import glob
+import shutil
 import tempfile
+from pathlib import Path
 
 import duckdb
 
@@ -18,12 +20,12 @@ def writers(kind, folder):
     ours = tpc.go_string(f"{folder}/Go-Spark")
     header = '.Option("header", true)' if kind == "csv" else ""
     return {
-        "Go-Spark": f'result.Write().Mode("overwrite"){header}.Format("{kind}").Save({ours})',
+        "Go-Spark": f'result.Write(){header}.Format("{kind}").Save({ours})',
         "DuckDB": lambda p: p.database.execute(f"COPY events TO {sql_string(f'{folder}/DuckDB.{kind}')}"),
         "Polars": lambda p: p.frames["events"].sink_csv(f"{folder}/Polars.csv")
         if kind == "csv"
         else p.frames["events"].sink_parquet(f"{folder}/Polars.parquet", compression="snappy"),
-        "PySpark": lambda p: p.spark.table("events").write.save(f"{folder}/PySpark", kind, "overwrite", header=True),
+        "PySpark": lambda p: p.spark.table("events").write.save(f"{folder}/PySpark", kind, header=True),
     }
 
 
@@ -50,15 +52,24 @@ FETCHERS = {
 }
 
 
-def time_actions(programs, actions):
-    """Each program's time, and what each peer's action returned."""
+def remove_output(folder, name):
+    for path in Path(folder).glob(f"{name}*"):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def time_actions(programs, actions, prepare=lambda name: None):
+    """Each program's time, and what each peer's action returned. prepare is given a program's name before each run, untimed."""
     returned = {}
 
-    def contenders(program):
-        action = actions.get(program.name)
+    def timed(program):
+        prepare(program.name)
+        action = actions[program.name]
         if isinstance(action, str):
-            return [lambda: timed_cell(program.run, "result := events", action)]
-        return [lambda: seconds(lambda: returned.update({program.name: action(program)}))] if action else []
+            return timed_cell(program.run, "result := events", action)
+        return seconds(lambda: returned.update({program.name: action(program)}))
+
+    def contenders(program):
+        return [lambda: timed(program)] if program.name in actions else []
 
     return best_times(programs, contenders, runs=1), returned
 
@@ -68,7 +79,7 @@ def run():
         standings = Standings("Output of 1M cached rows of 12 columns", programs)
         for kind in filter(ONLY.search, ["parquet", "csv"]):
             with tempfile.TemporaryDirectory() as folder:
-                times, peers = time_actions(programs, writers(kind, folder))
+                times, peers = time_actions(programs, writers(kind, folder), lambda name: remove_output(folder, name))
                 ours = written(kind, folder, "Go-Spark")
                 standings.add(f"Write {kind}", times, [name for name in peers if written(kind, folder, name) != ours])
         for case in filter(ONLY.search, FETCHERS):

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	meta "github.com/parquet-go/parquet-go/format"
@@ -30,19 +31,17 @@ func NewEncoder(output format.Output) (format.Encoder, error) {
 		return format.Encoder{}, err
 	}
 	codec, extension := codecNamed(name)
+	// A writer that has finished a file starts a later one, with buffers that have grown already.
+	finished := new(sync.Pool)
 	start := func(file io.Writer) (format.FileWriter, error) {
-		w := &writer{file: file, groupBytes: int(min(groupBytes, cmp.Or(output.Settings.WriteBuffer, groupBytes)))}
-		w.Version, w.CreatedBy = 1, "Go-Spark version 1.0.0 (build 0)"
-		w.Schema, w.KeyValueMetadata = describeSchema(output.Schema), sparkMetadata(output.Schema)
-		if err := w.readSchema(); err != nil {
-			return nil, err
-		}
-		for _, top := range w.columns {
-			for _, leaf := range top.leaves() {
-				w.chunks = append(w.chunks, &chunkWriter{leaf: leaf, codec: codec})
-				w.ColumnOrders = append(w.ColumnOrders, meta.ColumnOrder{Value: &meta.TypeDefinedOrder{}})
+		w, reused := finished.Get().(*writer)
+		if !reused {
+			w = &writer{finished: finished, groupBytes: int(min(groupBytes, cmp.Or(output.Settings.WriteBuffer, groupBytes)))}
+			if err := w.describe(output.Schema, codec); err != nil {
+				return nil, err
 			}
 		}
+		w.file, w.offset, w.RowGroups, w.NumRows = file, 0, []meta.RowGroup{}, 0
 		return w, w.put([]byte(magic))
 	}
 	return format.Encoder{Extension: extension + ".parquet", Start: start}, nil
@@ -56,6 +55,22 @@ type writer struct {
 	rows       int64
 	groupBytes int
 	scratch    column.Scratch
+	finished   *sync.Pool
+}
+
+func (w *writer) describe(schema *types.StructType, codec meta.CompressionCodec) error {
+	w.Version, w.CreatedBy = 1, "Go-Spark version 1.0.0 (build 0)"
+	w.Schema, w.KeyValueMetadata = describeSchema(schema), sparkMetadata(schema)
+	if err := w.readSchema(); err != nil {
+		return err
+	}
+	for _, top := range w.columns {
+		for _, leaf := range top.leaves() {
+			w.chunks = append(w.chunks, &chunkWriter{leaf: leaf, codec: codec})
+			w.ColumnOrders = append(w.ColumnOrders, meta.ColumnOrder{Value: &meta.TypeDefinedOrder{}})
+		}
+	}
+	return nil
 }
 
 func (w *writer) put(data []byte) error {
@@ -84,7 +99,7 @@ func (w *writer) Write(batch *column.Batch) error {
 		}
 	}
 	for _, chunk := range w.chunks {
-		size += chunk.stored
+		size += len(chunk.pages)
 	}
 	if w.rows += int64(batch.Rows); w.rows >= groupRows || size >= w.groupBytes {
 		return w.endGroup()
@@ -179,12 +194,10 @@ func (w *writer) Close() error {
 			return err
 		}
 	}
-	if w.RowGroups == nil {
-		w.RowGroups = []meta.RowGroup{}
-	}
 	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), &w.FileMetaData)
 	if err != nil {
 		return err
 	}
+	defer w.finished.Put(w)
 	return w.put(append(binary.LittleEndian.AppendUint32(encoded, uint32(len(encoded))), magic...))
 }

@@ -46,9 +46,8 @@ type chunkWriter struct {
 	codedPages int32
 	plainPages int32
 	body, tmp  []byte
-	// pages are stored bytes long in all.
-	pages  [][]byte
-	stored int
+	// pages has the finished data pages, end to end.
+	pages []byte
 
 	entries, nulls, unpacked int64
 	least, greatest          types.Value
@@ -175,8 +174,7 @@ func (c *chunkWriter) endPage() error {
 		Statistics: meta.Statistics{NullCount: c.pageNulls()},
 	})}
 	c.repetition, c.definition, c.plain, c.codes, c.flags = c.repetition[:0], c.definition[:0], c.plain[:0], c.codes[:0], c.flags[:0]
-	page, err := c.newPage(&header, c.body)
-	c.pages, c.stored = append(c.pages, page), c.stored+len(page)
+	c.pages, err = c.appendPage(c.pages, &header, c.body)
 	return err
 }
 
@@ -196,7 +194,7 @@ func appendFlags(plain []byte, flags []bool) []byte {
 	return plain
 }
 
-func (c *chunkWriter) newPage(header *meta.PageHeader, body []byte) (_ []byte, err error) {
+func (c *chunkWriter) appendPage(pages []byte, header *meta.PageHeader, body []byte) (_ []byte, err error) {
 	if c.tmp, err = compress(c.codec, c.tmp[:0], body); err != nil {
 		return nil, err
 	}
@@ -204,10 +202,13 @@ func (c *chunkWriter) newPage(header *meta.PageHeader, body []byte) (_ []byte, e
 	header.CRC = int32(crc32.ChecksumIEEE(c.tmp))
 	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), header)
 	c.unpacked += int64(len(encoded) + len(body))
-	return append(slices.Clip(encoded), c.tmp...), err
+	if size := len(encoded) + len(c.tmp); size > cap(pages)-len(pages) {
+		pages = slices.Grow(pages, max(size, len(pages)))
+	}
+	return append(append(pages, encoded...), c.tmp...), err
 }
 
-// finish returns the chunk, to be written at offset, and starts the next one.
+// finish returns the chunk, to be written at offset before more is added, and starts the next one.
 func (c *chunkWriter) finish(offset int64) (described meta.ColumnMetaData, parts [][]byte, err error) {
 	if len(c.definition) > 0 {
 		err = c.endPage()
@@ -218,7 +219,7 @@ func (c *chunkWriter) finish(offset int64) (described meta.ColumnMetaData, parts
 	var dictionary []byte
 	if err == nil && c.codedPages > 0 {
 		header := meta.DictionaryPageHeader{NumValues: int32(c.dictionary.len()), Encoding: meta.Plain}
-		dictionary, err = c.newPage(&meta.PageHeader{Type: meta.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, c.dictionary.plain)
+		dictionary, err = c.appendPage(nil, &meta.PageHeader{Type: meta.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, c.dictionary.plain)
 		described.DictionaryPageOffset, described.Encoding = offset, append(described.Encoding, meta.RLEDictionary)
 		described.EncodingStats = []meta.PageEncodingStats{
 			{PageType: meta.DictionaryPage, Encoding: meta.Plain, Count: 1},
@@ -229,10 +230,10 @@ func (c *chunkWriter) finish(offset int64) (described meta.ColumnMetaData, parts
 		described.EncodingStats = append(described.EncodingStats, meta.PageEncodingStats{PageType: meta.DataPage, Encoding: meta.Plain, Count: c.plainPages})
 	}
 	described.DataPageOffset = offset + int64(len(dictionary))
-	described.TotalCompressedSize, described.TotalUncompressedSize = int64(len(dictionary)+c.stored), c.unpacked
-	parts = append([][]byte{dictionary}, c.pages...)
+	described.TotalCompressedSize, described.TotalUncompressedSize = int64(len(dictionary)+len(c.pages)), c.unpacked
+	parts = [][]byte{dictionary, c.pages}
 	c.dictionary.reset()
-	*c = chunkWriter{leaf: c.leaf, codec: c.codec, dictionary: c.dictionary, plain: c.plain, codes: c.codes, body: c.body, tmp: c.tmp}
+	*c = chunkWriter{leaf: c.leaf, codec: c.codec, dictionary: c.dictionary, plain: c.plain, codes: c.codes, body: c.body, tmp: c.tmp, pages: c.pages[:0]}
 	return described, parts, err
 }
 

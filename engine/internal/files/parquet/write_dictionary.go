@@ -45,9 +45,9 @@ func (d *dictionary) home(key uint64) int {
 
 func (d *dictionary) grow() {
 	if d.slots == nil {
-		d.shift = 64 - 4
+		d.shift = 64 - 6
 	}
-	d.shift -= 4
+	d.shift -= 2
 	d.slots = make([]uint16, 1<<(64-d.shift))
 	for code, key := range d.keys {
 		at := d.home(key)
