@@ -3,6 +3,8 @@ package engine
 import (
 	"fmt"
 	"math/rand/v2"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -104,5 +106,39 @@ func TestSearchingABatchAgreesWithSearchingEachRow(t *testing.T) {
 	for _, class := range []string{"[ab]", "[ab]+", "a+", "é+", `\\s+`, `\\W`, `\\W+`, "[^a]+", "[aé]+", "[0-9 ]"} {
 		check("regexp_replace(s, @, '--')", class)
 		check("split(s, @)", class)
+	}
+}
+
+func TestBoundedJoinsGiveTheRowsAndTheOrderOfTestingEveryPair(t *testing.T) {
+	spark, r := scatteredRows(t, 1500), rand.New(rand.NewPCG(3, 3))
+	choose := func(items ...string) string { return items[r.IntN(len(items))] }
+	searched := 0
+	for range 60 {
+		bounds := choose("a.wide BETWEEN b.wide AND b.wide + 30", "b.wide > a.wide - b.n AND a.wide + 9 >= b.wide", "a.id * 40 < b.wide",
+			"a.wide < b.wide + b.n AND a.wide + 5 > b.wide", "b.x + b.id >= a.id AND b.id - 2D < a.id", "a.s <= b.s AND b.id < a.n",
+			"b.wide * 0.1 <= a.id * 1.0 AND b.wide + 20 > a.id * 10", "b.n <> 0 AND a.id BETWEEN b.wide DIV b.n AND b.wide DIV b.n + 1")
+		keys, kind := choose("", "a.id % 3 = b.id % 3 AND ", "a.n % 2 <=> b.n % 2 AND "), choose("INNER", "LEFT", "FULL", "LEFT SEMI", "LEFT ANTI")
+		columns := "a.id, b.id"
+		if strings.HasPrefix(kind, "LEFT ") {
+			columns = "a.id"
+		}
+		from := "SELECT /*+ " + choose("BROADCAST(b)", "BROADCAST(a)", "MERGE(b)", "SHUFFLE_HASH(b)") + " */ " + columns + " FROM t a " + kind + " JOIN t b ON " + keys
+		quick, plain := spark.SQL(from+bounds), spark.SQL(from+"CAST("+bounds+" AS INT) + 0 * (a.id - b.id) = 1")
+		got, want := quick.Collect(), plain.Collect()
+		// Estimates of the two conditions may choose other sides to build.
+		if strings.Contains(quick.ExplainString(), "BuildLeft") != strings.Contains(plain.ExplainString(), "BuildLeft") {
+			order := func(a, b Row) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) }
+			slices.SortFunc(got, order)
+			slices.SortFunc(want, order)
+		}
+		if !reflect.DeepEqual(got, want) {
+			t.Fatalf("%s%s gave %d rows, which are not the %d of testing every pair", from, bounds, len(got), len(want))
+		}
+		if strings.Contains(quick.ExplainString("analyze"), "sorted the build side") {
+			searched++
+		}
+	}
+	if searched < 30 {
+		t.Errorf("only %d joins searched their build side", searched)
 	}
 }

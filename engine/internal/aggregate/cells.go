@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"strings"
 	"unsafe"
 
 	"gospark/engine/internal/column"
@@ -19,7 +20,10 @@ type cells struct {
 	wides  []types.Int128
 	floats []float64
 	texts  []text
-	others []*column.Vector
+	// nested has values of arrays and structs, those of the groups at the rows that ints has.
+	nested *column.Builder
+	// view is nested as a vector, or nil after a change.
+	view *column.Vector
 	// spare is room for more texts.
 	spare []byte
 }
@@ -44,15 +48,16 @@ func (c *cells) setText(group int, value string) {
 }
 
 func newCells(arena *memory.Arena, t types.DataType) *cells {
-	return &cells{arena: arena, dataType: t, class: column.ClassOf(t)}
+	c := &cells{arena: arena, dataType: t, class: column.ClassOf(t)}
+	if t.Kind().IsNested() {
+		c.nested = column.NewBuilder(t)
+	}
+	return c
 }
 
 func (c *cells) grow(groups int) {
-	added := max(0, groups-len(c.present))
 	c.present = memory.Grow(c.arena, c.present, groups)
 	switch c.class {
-	case column.Bools, column.Ints:
-		c.ints = memory.Grow(c.arena, c.ints, groups)
 	case column.Wides:
 		c.wides = memory.Grow(c.arena, c.wides, groups)
 	case column.Floats:
@@ -60,7 +65,7 @@ func (c *cells) grow(groups int) {
 	case column.Strings:
 		c.texts = memory.Grow(c.arena, c.texts, groups)
 	default:
-		c.others = append(c.others, make([]*column.Vector, added)...)
+		c.ints = memory.Grow(c.arena, c.ints, groups)
 	}
 }
 
@@ -80,16 +85,43 @@ func (c *cells) set(group int, v *column.Vector, row int) {
 	case column.Strings:
 		c.setText(group, v.StringAt(row))
 	default:
-		c.others[group] = column.FromValues(c.dataType, v.Value(row))
+		c.ints[group], c.view = int64(c.nested.Len()), nil
+		if c.nested.AppendRow(v, row); c.nested.Len() > 3*len(c.present)/2+spareNested {
+			c.dropReplaced()
+		}
 	}
 }
 
-// compare orders a row and a group's value, which are wide or nested and not NULL.
+// spareNested is how many replaced values may be kept, beside half as many as there are groups.
+const spareNested = 4
+
+func (c *cells) dropReplaced() {
+	old := c.nested.Vector()
+	c.nested = column.NewBuilder(c.dataType)
+	for group, present := range c.present {
+		if at := int(c.ints[group]); present {
+			c.ints[group] = int64(c.nested.Len())
+			c.nested.AppendRow(old, at)
+		}
+	}
+}
+
+func (c *cells) nestedValues() *column.Vector {
+	if c.view == nil {
+		c.view = c.nested.Vector()
+	}
+	return c.view
+}
+
+// compare orders a row and a group's value, which are not NULL, and are strings, wide or nested.
 func (c *cells) compare(v *column.Vector, row, group int) int {
-	if c.class == column.Wides {
+	switch c.class {
+	case column.Strings:
+		return strings.Compare(v.StringAt(row), c.texts[group].String())
+	case column.Wides:
 		return v.Int128At(row).Compare(c.wides[group])
 	}
-	return column.Compare(v, row, c.others[group], 0)
+	return column.Compare(v, row, c.nestedValues(), int(c.ints[group]))
 }
 
 func (c *cells) vector(from, to int, s *column.Scratch) *column.Vector {
@@ -111,15 +143,12 @@ func (c *cells) vector(from, to int, s *column.Scratch) *column.Vector {
 		bits := column.Test(to-from, valid, s, func(i int) bool { return c.ints[from+i] != 0 })
 		return column.OfBools(bits, to-from, valid, s).WithType(c.dataType, s)
 	}
-	builder := column.NewBuilder(c.dataType)
-	for group := from; group < to; group++ {
-		if c.present[group] {
-			builder.AppendRow(c.others[group], 0)
-		} else {
-			builder.AppendNull()
-		}
+	rows := column.Alloc[int32](s, to-from)
+	for i, at := range c.ints[from:to] {
+		rows[i] = int32(at)
 	}
-	return builder.Vector()
+	column.FillNulls(rows, valid, -1)
+	return c.nestedValues().TakeOrNull(rows, s)
 }
 
 func bitsOf(flags []bool, s *column.Scratch) column.Bitmap {

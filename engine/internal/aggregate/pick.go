@@ -3,12 +3,12 @@ package aggregate
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/functions/define"
 	"gospark/engine/internal/memory"
 	"gospark/engine/internal/simd"
+	"gospark/engine/internal/sorting"
 	"gospark/plans/expr"
 	"gospark/plans/types"
 )
@@ -63,7 +63,7 @@ func extremeFunction(sign, count int) *function {
 type extreme struct {
 	sign    int
 	columns []*cells
-	// keys has each group's last column, if that is a number, or its prefix, if a string, as an unsigned number of which zero is the worst.
+	// keys has each group's last column, or its prefix if it is no narrow number, as an unsigned number of which zero is the worst.
 	keys []uint64
 }
 
@@ -85,14 +85,8 @@ func (e *extreme) Update(rows Rows, args []*column.Vector, s *column.Scratch) er
 	switch best.class {
 	case column.Bools, column.Ints, column.Floats:
 		e.updateNumbers(rows, by, ties, take, s)
-	case column.Strings:
-		e.updateStrings(rows, by, ties, take, s)
 	default:
-		for row := range rows.Len {
-			if group := rows.Group(row); !by.IsNull(row) && (!best.present[group] || e.beats(best.compare(by, row, group), ties)) {
-				take(group, row)
-			}
-		}
+		e.updateByPrefix(rows, by, ties, take, s)
 	}
 	return nil
 }
@@ -128,16 +122,16 @@ func (e *extreme) updateNumbers(rows Rows, by *column.Vector, ties bool, take fu
 	}
 }
 
-func (e *extreme) updateStrings(rows Rows, by *column.Vector, ties bool, take func(group, row int), s *column.Scratch) {
+func (e *extreme) updateByPrefix(rows Rows, by *column.Vector, ties bool, take func(group, row int), s *column.Scratch) {
 	best := e.columns[len(e.columns)-1]
 	e.keys = memory.Grow(best.arena, e.keys, len(best.present))
 	bests, mask := e.keys, uint64(e.flip())
-	for row, prefix := range by.Prefixes(s) {
+	for row, prefix := range (sorting.Order{{}}).Prefixes(by, s) {
 		group, rank := rows.Group(row), prefix^mask
 		if rank < bests[group] || by.IsNull(row) {
 			continue
 		}
-		if rank > bests[group] || !best.present[group] || e.beats(strings.Compare(by.StringAt(row), best.texts[group].String()), ties) {
+		if rank > bests[group] || !best.present[group] || e.beats(best.compare(by, row, group), ties) {
 			bests[group] = rank
 			take(group, row)
 		}

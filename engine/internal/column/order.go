@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"strings"
 
 	"gospark/engine/internal/simd"
@@ -15,8 +16,8 @@ func FloatKey(value float64) int64 {
 	if value != value {
 		return math.MaxInt64
 	}
-	bits := int64(math.Float64bits(value + 0))
-	return bits ^ int64(uint64(bits>>63)>>1)
+	raw := int64(math.Float64bits(value + 0))
+	return raw ^ int64(uint64(raw>>63)>>1)
 }
 
 // OrderKeys reads Bools, Floats or narrow integers as integers that order and equal as Compare does.
@@ -32,9 +33,9 @@ func (v *Vector) OrderKeys(s *Scratch) []int64 {
 		}
 		return keys
 	}
-	bits := v.Bools(s)
+	flags := v.Bools(s)
 	for row := range keys {
-		keys[row] = int64(bits[row>>6] >> (uint(row) & 63) & 1)
+		keys[row] = int64(flags[row>>6] >> (uint(row) & 63) & 1)
 	}
 	return keys
 }
@@ -121,6 +122,8 @@ func Comparer(a, b *Vector) func(i, j int) int {
 		values = func(i, j int) int { return cmp.Compare(FloatKey(a.FloatAt(i)), FloatKey(b.FloatAt(j))) }
 	case class == Strings:
 		values = func(i, j int) int { return strings.Compare(a.StringAt(i), b.StringAt(j)) }
+	case class == Structs && a.Encoding == Flat && b.Encoding == Flat:
+		values = fieldComparer(a.Children, b.Children)
 	default:
 		return func(i, j int) int { return Compare(a, i, b, j) }
 	}
@@ -132,6 +135,21 @@ func Comparer(a, b *Vector) func(i, j int) int {
 			return compareBools(nullB, nullA)
 		}
 		return values(i, j)
+	}
+}
+
+func fieldComparer(a, b []*Vector) func(i, j int) int {
+	fields := make([]func(i, j int) int, len(a))
+	for k := range fields {
+		fields[k] = Comparer(a[k], b[k])
+	}
+	return func(i, j int) int {
+		for _, compare := range fields {
+			if order := compare(i, j); order != 0 {
+				return order
+			}
+		}
+		return 0
 	}
 }
 
@@ -192,12 +210,14 @@ func AppendKey(key []byte, v *Vector, row int) []byte {
 	if v.IsNull(row) {
 		return append(key, 0)
 	}
-	key = append(key, 1)
-	switch v, row = v.Locate(row); v.Class() {
+	v, row = v.Locate(row)
+	class := v.Class()
+	if class == Ints {
+		return appendShort(key, v.integer(row))
+	}
+	switch key = append(key, 1); class {
 	case Bools:
 		return append(key, bit(v.Bits.Get(row)))
-	case Ints:
-		return appendOrdered(key, v.integer(row))
 	case Wides:
 		value := v.Int128At(row)
 		return binary.BigEndian.AppendUint64(appendOrdered(key, value.Hi), value.Lo)
@@ -221,6 +241,14 @@ func AppendRowKey(key []byte, columns []*Vector, row int) []byte {
 		key = AppendKey(key, v, row)
 	}
 	return key
+}
+
+// appendShort writes how many bytes an integer needs, never as zero, and then those.
+func appendShort(key []byte, value int64) []byte {
+	sign := value >> 63
+	size := (bits.Len64(uint64(value^sign)) + 7) / 8
+	key = binary.BigEndian.AppendUint64(append(key, byte(0x80+(int64(size)^sign))), uint64(value)<<(64-8*size))
+	return key[:len(key)-8+size]
 }
 
 func appendOrdered(key []byte, value int64) []byte {

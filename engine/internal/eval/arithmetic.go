@@ -202,7 +202,7 @@ func (x *arithmetic) floats(a, b *column.Vector, valid column.Bitmap, s *column.
 	out := column.Alloc[float64](s, a.Len)
 	if x.Op == expr.Remainder {
 		left, right := a.Float64s(s), b.Float64s(s)
-		column.Compute(out, valid, s, func(row int) (float64, bool) { return math.Mod(left[row], right[row]), true })
+		column.Compute(out, valid, s, func(row int) (float64, bool) { return FloatRemainder(left[row], right[row]), true })
 	} else {
 		op := [...]simd.FloatOp{expr.Add: simd.Add, expr.Subtract: simd.Subtract, expr.Multiply: simd.Multiply, expr.Divide: simd.Divide}[x.Op]
 		simd.Floats(op, out, floatOperand(a, s), floatOperand(b, s))
@@ -214,6 +214,18 @@ func (x *arithmetic) floats(a, b *column.Vector, valid column.Bitmap, s *column.
 		}
 	}
 	return column.Of(x.Result, out, valid, s), -1
+}
+
+// FloatRemainder is math.Mod, which goes bit by bit. While the quotient is a small whole number, one fused step is exact too.
+func FloatRemainder(x, y float64) float64 {
+	a, b := math.Abs(x), math.Abs(y)
+	if quotient := math.Trunc(a / b); quotient < 1<<52 && b <= math.MaxFloat64 {
+		// A quotient that was rounded up leaves less than nothing.
+		if rest := math.FMA(-quotient, b, a); rest >= 0 {
+			return math.Copysign(rest, x)
+		}
+	}
+	return math.Mod(x, y)
 }
 
 func floatOperand(v *column.Vector, s *column.Scratch) []float64 {

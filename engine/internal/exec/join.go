@@ -16,6 +16,8 @@ type join struct {
 	// condition is nil if keys alone decide. It reads conditionColumns of the probe side and then of the build side.
 	condition        compiler[*eval.Filter]
 	conditionColumns [2][]int
+	// band is nil unless the condition bounds one side by the other.
+	band *band
 }
 
 // joinSide is one input of a join, not yet opened.
@@ -67,6 +69,7 @@ func (r *run) prepareCondition(j *join) (err error) {
 			}
 		}
 	}
+	j.band = r.newBand(j.Condition, input[:len(j.conditionColumns[0])], input[len(j.conditionColumns[0]):])
 	j.condition, err = r.filter(j.Join, j.Condition, input)
 	return err
 }

@@ -19,7 +19,8 @@ type prober struct {
 	batch *column.Batch
 	spans []column.Span
 	// matched has a bit for each position of batch that has found a partner.
-	matched column.Bitmap
+	matched  column.Bitmap
+	narrower narrower
 }
 
 func (j *join) probing(table *joinTable) stream {
@@ -28,6 +29,9 @@ func (j *join) probing(table *joinTable) stream {
 		p.forBatch, p.forPairs = t.newScratch(), t.newScratch()
 		if j.condition != nil {
 			p.filter, err = j.condition(partition)
+		}
+		if j.band != nil && err == nil {
+			p.narrower.program, err = j.band.probe(partition)
 		}
 		return p.push, err
 	})
@@ -90,14 +94,18 @@ type pairs struct{ probe, build []int32 }
 // visitPairs goes through the candidate pairs in probe order, a batch of them at a time.
 func (p *prober) visitPairs() error {
 	s := p.forPairs
-	for next := 0; next < len(p.spans); {
+	p.prepareBand()
+	for next, narrowed := 0, 0; next < len(p.spans); {
 		if err := p.task.interrupted(); err != nil {
 			return err
 		}
 		s.Reset()
+		if next == narrowed {
+			narrowed = p.narrower.narrow(p.spans, next)
+		}
 		first := next
 		var found pairs
-		found, next = p.candidates(first, s)
+		found, next = p.candidates(first, narrowed, s)
 		found, err := p.meetingCondition(found, s)
 		if err != nil {
 			return err
@@ -116,15 +124,15 @@ func (p *prober) visitPairs() error {
 	return nil
 }
 
-// candidates uses up spans from first on, and returns the first that it did not finish.
-func (p *prober) candidates(first int, s *column.Scratch) (pairs, int) {
+// candidates uses up spans from first up to end, and returns the first that it did not finish.
+func (p *prober) candidates(first, end int, s *column.Scratch) (pairs, int) {
 	room := p.task.pace()
 	probe, build := column.Alloc[int32](s, room+1), column.Alloc[int32](s, room+1)
 	if !p.pairsRows() && !p.BuildLeft && p.matched.Get(first) {
 		p.spans[first].Len = 0
 	}
 	n, next := 0, first
-	for ; next < len(p.spans) && n < room; next++ {
+	for ; next < end && n < room; next++ {
 		span := p.spans[next]
 		if probe[n], build[n] = int32(next), span.Start; span.Len <= 1 {
 			n += int(span.Len)
@@ -140,7 +148,7 @@ func (p *prober) candidates(first int, s *column.Scratch) (pairs, int) {
 			break
 		}
 	}
-	if p.table.byKey != nil {
+	if p.narrower.resolve(build[:n]); p.table.byKey != nil {
 		for i, position := range build[:n] {
 			build[i] = p.table.byKey[position]
 		}

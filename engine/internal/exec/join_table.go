@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"gospark/engine/internal/column"
@@ -25,10 +26,15 @@ type joinTable struct {
 	// matched has a bit for each row that a probe matched, if the join needs to know.
 	matched    column.Bitmap
 	hasNullKey bool
+	// band is made in arena by the first prober that wants it.
+	arena    *memory.Arena
+	banding  sync.Mutex
+	band     *bandIndex
+	unbanded bool
 }
 
 func (j *join) newTable(ctx context.Context, arena *memory.Arena, rows *column.Batch) (*joinTable, error) {
-	table := &joinTable{rows: rows, keys: j.build.keysOf(rows, new(column.Scratch))}
+	table := &joinTable{arena: arena, rows: rows, keys: j.build.keysOf(rows, new(column.Scratch))}
 	table.hasNullKey = slices.ContainsFunc(table.keys, func(key *column.Vector) bool { return key.Valid != nil })
 	if j.GivesBuildRowsAlone() {
 		table.matched = memory.MakeZeroed[uint64](arena, column.Words(rows.Rows))
@@ -69,6 +75,17 @@ func (table *joinTable) buildIndex(ctx context.Context, arena *memory.Arena) err
 		table.byKey, table.starts = column.GroupRows(arena, ids, table.index.Len())
 	}
 	return nil
+}
+
+// bandIndex returns nil if there can be none.
+func (table *joinTable) bandIndex(ctx context.Context, j *join) *bandIndex {
+	table.banding.Lock()
+	defer table.banding.Unlock()
+	if table.band == nil && !table.unbanded {
+		table.band = j.newBandIndex(ctx, table)
+		table.unbanded = table.band == nil && ctx.Err() == nil
+	}
+	return table.band
 }
 
 // mark may be called from several tasks at once.

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"math/bits"
 	"math/rand/v2"
 	"sort"
 
@@ -66,9 +65,9 @@ func (r *run) rangePlacer(partitioning physical.Partitioning, input keyed, store
 		}
 		partitions, compare := column.Alloc[int32](s, b.Rows), order.Comparer(bounds, keys)
 		for row, prefix := range order.Prefixes(keys[0], s) {
-			at := countBelow(boundPrefixes, prefix)
-			if at < len(cuts) && boundPrefixes[at] == prefix {
-				at += sort.Search(len(cuts)-at, func(i int) bool { return compare(at+i, row) >= 0 })
+			at := sorting.CountUpTo(boundPrefixes, prefix)
+			if at > 0 && boundPrefixes[at-1] == prefix {
+				at = sort.Search(at, func(i int) bool { return boundPrefixes[i] == prefix && compare(i, row) >= 0 })
 			}
 			partitions[row] = int32(at)
 		}
@@ -99,16 +98,6 @@ func placeByCode(order sorting.Order, bounds, keys []*column.Vector, s *column.S
 		partitions[row] = int32(at)
 	}
 	return partitions
-}
-
-// countBelow is a binary search without branches on the data, which would be mispredicted half the time.
-func countBelow(sorted []uint64, word uint64) int {
-	at := 0
-	for size := len(sorted); size > 0; size /= 2 {
-		_, below := bits.Sub64(sorted[at+size/2], word, 0)
-		at += (size - size/2) & -int(below)
-	}
-	return at
 }
 
 func (r *run) sampleKeys(input keyed, stored partitioned, partitioning physical.Partitioning) (*column.Batch, error) {

@@ -24,7 +24,7 @@ type Partitioner struct {
 
 // Hashes returns the hash of each row.
 func (p *Partitioner) Hashes(keys []*column.Vector, rows int, s *column.Scratch) []uint64 {
-	if p.interners == nil {
+	if keys = flatten(keys, s); p.interners == nil {
 		p.interners = make([]column.Interner, len(keys))
 	}
 	hashes := column.Alloc[uint64](s, rows)

@@ -112,7 +112,7 @@ func splitWides(v *column.Vector, s *column.Scratch) (low []int64, high lane) {
 	return low, high
 }
 
-// stringIDs numbers strings, and nested values by their key bytes.
+// stringIDs numbers strings, and arrays and maps by their key bytes.
 func stringIDs(v *column.Vector, interner *column.Interner, number column.Numbering, s *column.Scratch) []int64 {
 	if v.Class() == column.Strings {
 		return interner.IDs(v, number, s)

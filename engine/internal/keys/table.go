@@ -15,6 +15,7 @@ type Table struct {
 	MostKeys int
 
 	arena           *memory.Arena
+	keyTypes        []types.DataType
 	columns         []keyColumn
 	inserter        *Finder
 	expected        int
@@ -33,14 +34,15 @@ type keyColumn struct {
 	strings  *column.StringSet
 	// dictionary is a copy of strings, made for Keys if each is in several keys.
 	dictionary *column.Vector
-	// nested has the value behind each of strings, for a nested type.
+	// nested has the value behind each of strings, for an array or a map.
 	nested *column.Builder
 }
 
 // NewTable returns a table of keys of those types, with room for expected of them.
 func NewTable(arena *memory.Arena, keyTypes []types.DataType, expected int) *Table {
-	t := &Table{arena: arena, expected: expected, stored: make([][]int64, lanesPerColumn*len(keyTypes))}
-	for _, dataType := range keyTypes {
+	flat := flatTypes(keyTypes)
+	t := &Table{arena: arena, keyTypes: keyTypes, expected: expected, stored: make([][]int64, lanesPerColumn*len(flat))}
+	for _, dataType := range flat {
 		c := keyColumn{dataType: dataType}
 		if column.ClassOf(dataType) >= column.Strings {
 			c.strings = column.NewStringSet(arena)
@@ -59,7 +61,7 @@ func (t *Table) Len() int { return t.count }
 
 // Insert returns the number of each row's key, and the rows whose keys are new.
 func (t *Table) Insert(keys []*column.Vector, rows int, s *column.Scratch) (ids, fresh []int32) {
-	lanes := t.inserter.lanes
+	lanes, keys := t.inserter.lanes, flatten(keys, s)
 	for i, c := range t.columns {
 		var strings numbering
 		if c.strings != nil {
@@ -68,7 +70,7 @@ func (t *Table) Insert(keys []*column.Vector, rows int, s *column.Scratch) (ids,
 		own := lanes[i*lanesPerColumn:][:lanesPerColumn]
 		toLanes(own, keys[i], &t.inserter.interners[i], strings, s)
 		if c.nested != nil {
-			c.keepNested(keys[i], s)
+			c.keepNested(keys[i], own[valueLane].values)
 		}
 	}
 	if needed := t.count + rows; t.admit(lanes, s) {
@@ -135,11 +137,11 @@ func replaceAll(values []int64, old, replacement int64) {
 	}
 }
 
-func (c *keyColumn) keepNested(v *column.Vector, s *column.Scratch) {
+func (c *keyColumn) keepNested(v *column.Vector, ids []int64) {
 	if c.nested.Len() == c.strings.Len() {
 		return
 	}
-	for row, id := range stringIDs(v, nil, c.strings.Find, s) {
+	for row, id := range ids {
 		if int(id) == c.nested.Len() {
 			c.nested.AppendRow(v, row)
 		}
@@ -190,6 +192,7 @@ func (t *Table) Keys(from, to int, s *column.Scratch) []*column.Vector {
 		}
 		keys[i] = keys[i].WithValid(stored.valid, s)
 	}
+	keys, _ = assemble(t.keyTypes, keys, s)
 	return keys
 }
 
@@ -234,6 +237,7 @@ func (f *Finder) Find(keys []*column.Vector, rows int, s *column.Scratch) []int3
 		}
 		return ids
 	}
+	keys = flatten(keys, s)
 	for i, c := range t.columns {
 		own := f.lanes[i*lanesPerColumn:][:lanesPerColumn]
 		toLanes(own, keys[i], &f.interners[i], numbering{number: c.strings.Find}, s)

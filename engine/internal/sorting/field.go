@@ -15,7 +15,7 @@ import (
 type field struct {
 	key        *column.Vector
 	descending bool
-	// bits is how many bits the field's numbers have, and zero for a string or a nested value.
+	// bits is how many bits the field's numbers have, and zero for a string, or an array as one.
 	bits int
 	// read gives a number for each of rows. Less low, it orders as the field does.
 	read func(numbers []uint64, rows []int32)
@@ -36,7 +36,11 @@ func fieldsOf(ctx context.Context, arena *memory.Arena, key *column.Vector, orde
 	switch class := key.Class(); {
 	case key.Encoding == column.Dictionary && key.Base.Len < key.Len/2:
 		err = value.readRanks(ctx, arena)
-	case class >= column.Strings:
+	case class == column.Strings:
+	case class == column.Lists:
+		value.key = keyBytes(arena, key)
+	case class == column.Structs:
+		return appendStructFields(ctx, arena, fields, key, order.Descending)
 	case key.Encoding == column.Dictionary:
 		return fieldsOf(ctx, arena, column.Concat(arena, key.Type, []*column.Vector{key}), order)
 	case class == column.Bools:
@@ -52,6 +56,30 @@ func fieldsOf(ctx context.Context, arena *memory.Arena, key *column.Vector, orde
 		value.low, value.read = 0, halfReader(key, 0)
 	}
 	return append(fields, value), err
+}
+
+// keyBytes gives strings that order as the values of v do.
+func keyBytes(arena *memory.Arena, v *column.Vector) *column.Vector {
+	encoded := &column.Vector{Type: types.Binary, Len: v.Len, Valid: v.Valid, Offsets: memory.MakeZeroed[uint32](arena, v.Len+1)}
+	var key []byte
+	for row := range v.Len {
+		key = column.AppendKey(key[:0], v, row)
+		encoded.Data = memory.Extend(arena, encoded.Data, len(encoded.Data)+len(key))
+		encoded.Offsets[row+1] = column.Offset(len(encoded.Data))
+		copy(encoded.Data[encoded.Offsets[row]:], key)
+	}
+	return encoded
+}
+
+func appendStructFields(ctx context.Context, arena *memory.Arena, fields []field, v *column.Vector, descending bool) ([]field, error) {
+	for i := range types.Children(v.Type) {
+		inner, err := fieldsOf(ctx, arena, v.Field(i, new(column.Scratch)), &expr.SortOrder{Descending: descending, NullsFirst: !descending})
+		if err != nil {
+			return nil, err
+		}
+		fields = append(fields, inner...)
+	}
+	return fields, nil
 }
 
 // readRanks makes the field read a dictionary's values as their positions in ascending order.

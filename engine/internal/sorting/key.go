@@ -3,6 +3,7 @@ package sorting
 
 import (
 	"math"
+	"math/bits"
 
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
@@ -69,7 +70,11 @@ func (o Order) Prefixes(first *column.Vector, s *column.Scratch) []uint64 {
 			}
 		}
 	case column.Lists, column.Structs:
-		clear(words)
+		if part := firstPart(first.Flatten(s), s); part != nil {
+			words = Order{{NullsFirst: true}}.Prefixes(part, s)
+		} else {
+			clear(words)
+		}
 	case column.Strings:
 		words = first.Prefixes(s)
 	default:
@@ -86,10 +91,35 @@ func (o Order) Prefixes(first *column.Vector, s *column.Scratch) []uint64 {
 	return words
 }
 
+// firstPart gives the first field of structs, or the first element of lists, which is NULL in an empty one.
+func firstPart(v *column.Vector, s *column.Scratch) *column.Vector {
+	switch {
+	case len(v.Children) == 0:
+		return nil
+	case v.Class() == column.Structs:
+		return v.Children[0]
+	}
+	elements := column.Alloc[int32](s, v.Len)
+	for row, span := range v.Spans[:v.Len] {
+		elements[row] = span.Start | (span.Len-1)>>31
+	}
+	return v.Children[0].TakeOrNull(elements, s)
+}
+
 const signBit = 1 << 63
 
 func invert(words []uint64) {
 	for i := range words {
 		words[i] = ^words[i]
 	}
+}
+
+// CountUpTo is a binary search without branches on the data, which would be mispredicted half the time.
+func CountUpTo(sorted []uint64, word uint64) int {
+	at := 0
+	for size := len(sorted); size > 0; size /= 2 {
+		_, above := bits.Sub64(word, sorted[at+size/2], 0)
+		at += (size - size/2) & (int(above) - 1)
+	}
+	return at
 }

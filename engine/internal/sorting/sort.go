@@ -94,7 +94,7 @@ func (s *sorter) byField(from, to int, at place) {
 		s.byNumbers(from, to, at)
 	case f.key.IsNull(int(s.words[from] & s.rowMask())):
 		s.byField(from, to, at.nextField())
-	case f.key.Class() == column.Strings && at.depth <= maxDepth:
+	case at.depth <= maxDepth:
 		s.byText(from, to, at)
 	default:
 		s.byComparing(from, to, at)
@@ -152,7 +152,7 @@ func (s *sorter) fetchTies(f *field, from, to int) int {
 	}
 	if s.scratch.Reset(); f.bits > 0 {
 		f.read(s.numbers[:len(tied)], tied)
-	} else if f.key.Class() == column.Strings {
+	} else {
 		column.Prefetch(f.key.Take(tied, &s.scratch).Strings(&s.scratch), &s.scratch)
 	}
 	return end

@@ -94,23 +94,20 @@ func nextDay(days int64, name string) (int64, error) {
 	return 0, sqlerr.New("ILLEGAL_DAY_OF_WEEK", "Illegal input for day of week: %s.", name)
 }
 
-func monthNumber(days int64) int64 {
-	year, month, _ := calendar.Civil(days)
-	return int64(year*12 + month)
-}
-
 func monthsBetween(zone *time.Location) define.Body {
 	return define.Map3(func(end, start int64, roundOff bool) float64 {
 		endDays, _ := split(end, zone)
 		startDays, _ := split(start, zone)
-		months := float64(monthNumber(endDays) - monthNumber(startDays))
-		if dayOf(endDays) == dayOf(startDays) || endDays == lastDay(endDays) && startDays == lastDay(startDays) {
+		endYear, endMonth, endDay := calendar.Civil(endDays)
+		startYear, startMonth, startDay := calendar.Civil(startDays)
+		months := float64((endYear-startYear)*12 + endMonth - startMonth)
+		if endDay == startDay || endDay == calendar.DaysInMonth(endYear, endMonth) && startDay == calendar.DaysInMonth(startYear, startMonth) {
 			return months
 		}
-		secondsInMonth := func(micros, days int64) int64 {
-			return dayOf(days)*86400 + (micros-calendar.FromLocal(days*types.MicrosPerDay, zone))/types.MicrosPerSecond
+		secondsInMonth := func(micros, days int64, day int) int64 {
+			return int64(day)*86400 + (micros-calendar.FromLocal(days*types.MicrosPerDay, zone))/types.MicrosPerSecond
 		}
-		months += float64(secondsInMonth(end, endDays)-secondsInMonth(start, startDays)) / (31 * 86400)
+		months += float64(secondsInMonth(end, endDays, endDay)-secondsInMonth(start, startDays, startDay)) / (31 * 86400)
 		if roundOff {
 			return float64(int64(math.Floor(float64(months*1e8)+0.5))) / 1e8
 		}
@@ -251,7 +248,7 @@ func countUnits(zone *time.Location) define.Body {
 		} else if endDays < startDays && endClock > startClock {
 			endDays++
 		}
-		return (monthNumber(endDays)*32 + dayOf(endDays) - monthNumber(startDays)*32 - dayOf(startDays)) / 32 / u.months
+		return (inLongMonths(endDays) - inLongMonths(startDays)) / 32 / u.months
 	})
 }
 
@@ -307,4 +304,10 @@ func floatSeconds(seconds float64) (int64, error) {
 	default:
 		return int64(max(micros, math.MinInt64)), nil
 	}
+}
+
+// inLongMonths counts the days to a date as if every month had 32.
+func inLongMonths(days int64) int64 {
+	year, month, day := calendar.Civil(days)
+	return int64((year*12+month)*32 + day)
 }

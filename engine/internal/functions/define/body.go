@@ -53,19 +53,29 @@ func Prepare(prepare func(call *expr.Call, env *eval.Env) (Body, error)) Body {
 	})
 }
 
-// Memo remembers what compile gave for the latest text, so that a constant
-// pattern or format is compiled once. Call it within Prepare.
+// Memo remembers what compile gave for the latest few texts, so that a pattern or
+// format that is constant, or one of few, is compiled once. Call it within Prepare.
 func Memo[T any](compile func(string) (T, error)) func(string) (T, error) {
-	var latest string
-	var compiled T
-	var err error
-	ready := false
+	const most = 64
+	type outcome struct {
+		text     string
+		compiled T
+		err      error
+	}
+	var latest *outcome
+	known := map[string]*outcome{}
 	return func(text string) (T, error) {
-		if !ready || text != latest {
-			latest, ready = strings.Clone(text), true
-			compiled, err = compile(latest)
+		if latest == nil || text != latest.text {
+			if latest = known[text]; latest == nil {
+				if len(known) == most {
+					clear(known)
+				}
+				latest = &outcome{text: strings.Clone(text)}
+				latest.compiled, latest.err = compile(latest.text)
+				known[latest.text] = latest
+			}
 		}
-		return compiled, err
+		return latest.compiled, latest.err
 	}
 }
 

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,7 +101,9 @@ func fromCSV(o *options, call *expr.Call) define.Body {
 
 func toCSV(o *options, _ *expr.Call) define.Body {
 	escaper := strings.NewReplacer(o.quote, o.escape+o.quote, o.escape, o.escape+o.escape)
-	return define.Append(func(out []byte, args []*column.Vector, row int) ([]byte, error) {
+	special := "\r\n" + o.quote
+	var written []byte
+	return define.Append(func(out []byte, args []*column.Vector, row int) (_ []byte, err error) {
 		flat, at := args[0].Locate(row)
 		for i, field := range flat.Children {
 			if i > 0 {
@@ -110,13 +113,12 @@ func toCSV(o *options, _ *expr.Call) define.Body {
 				out = append(out, o.null...)
 				continue
 			}
-			written, err := o.appendText(nil, field, at)
-			if err != nil {
+			if written, err = o.appendText(written[:0], field, at); err != nil {
 				return nil, err
 			}
-			s := strings.TrimFunc(string(written), func(r rune) bool { return r <= ' ' })
-			if s == "" || strings.Contains(s, o.separator) || strings.ContainsAny(s, "\r\n"+o.quote) {
-				s = o.quote + escaper.Replace(s) + o.quote
+			s := bytes.TrimFunc(written, func(r rune) bool { return r <= ' ' })
+			if len(s) == 0 || bytes.Contains(s, []byte(o.separator)) || bytes.ContainsAny(s, special) {
+				s = []byte(o.quote + escaper.Replace(string(s)) + o.quote)
 			}
 			out = append(out, s...)
 		}

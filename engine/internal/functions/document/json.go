@@ -55,7 +55,8 @@ func (v value) items() iter.Seq2[string, value] {
 type reader struct {
 	// typed reads as from_json does, which takes NaN and Infinity but no raw control characters.
 	typed  bool
-	rest   string
+	text   string
+	at     int
 	tokens value
 }
 
@@ -63,7 +64,7 @@ const maxDepth = 1000
 
 // parse gives nil for malformed text. The value is valid until the next call.
 func (r *reader) parse(document string) value {
-	r.rest, r.tokens = document, r.tokens[:0]
+	r.text, r.at, r.tokens = document, 0, r.tokens[:0]
 	if !r.value(0) {
 		return nil
 	}
@@ -74,9 +75,9 @@ func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\
 
 // peek skips spaces, and gives zero at the end.
 func (r *reader) peek() byte {
-	for ; r.rest != ""; r.rest = r.rest[1:] {
-		if !isSpace(r.rest[0]) {
-			return r.rest[0]
+	for ; r.at < len(r.text); r.at++ {
+		if c := r.text[r.at]; !isSpace(c) {
+			return c
 		}
 	}
 	return 0
@@ -86,27 +87,25 @@ func (r *reader) accept(c byte) bool {
 	if r.peek() != c {
 		return false
 	}
-	r.rest = r.rest[1:]
+	r.at++
 	return true
 }
 
 func (r *reader) value(depth int) bool {
-	switch {
-	case r.accept('['):
+	switch r.peek() {
+	case '[':
 		return depth < maxDepth && r.container(array, ']', depth)
-	case r.accept('{'):
+	case '{':
 		return depth < maxDepth && r.container(object, '}', depth)
-	}
-	if c := r.peek(); c == '"' || c == '\'' {
+	case '"', '\'':
 		return r.string()
 	}
-	size := 0
-	for size < len(r.rest) && !isSpace(r.rest[size]) && r.rest[size] != ',' && r.rest[size]|0x20 != '}' {
+	rest, size := r.text[r.at:], 0
+	for size < len(rest) && !isSpace(rest[size]) && rest[size] != ',' && rest[size]|0x20 != '}' {
 		size++
 	}
-	word := r.rest[:size]
-	found, ok := r.classify(word)
-	r.tokens, r.rest = append(r.tokens, token{found, word, 1}), r.rest[size:]
+	found, ok := r.classify(rest[:size])
+	r.tokens, r.at = append(r.tokens, token{found, rest[:size], 1}), r.at+size
 	return ok
 }
 
@@ -162,7 +161,7 @@ func nonFinite(word string) (float64, bool) {
 
 func (r *reader) container(k kind, closer byte, depth int) bool {
 	start := len(r.tokens)
-	r.tokens = append(r.tokens, token{kind: k})
+	r.tokens, r.at = append(r.tokens, token{kind: k}), r.at+1
 	for !r.accept(closer) {
 		if len(r.tokens) > start+1 && !r.accept(',') || k == object && (!r.string() || !r.accept(':')) || !r.value(depth+1) {
 			return false
@@ -174,15 +173,16 @@ func (r *reader) container(k kind, closer byte, depth int) bool {
 
 func (r *reader) string() bool {
 	quote, escaped := r.peek(), false
-	for end := 1; end < len(r.rest) && (quote == '"' || quote == '\''); end++ {
-		switch c := r.rest[end]; {
+	rest := r.text[r.at:]
+	for end := 1; end < len(rest) && (quote == '"' || quote == '\''); end++ {
+		switch c := rest[end]; {
 		case c == '\\':
 			escaped, end = true, end+1
 		case c < ' ' && r.typed:
 			return false
 		case c == quote:
-			content, ok := r.rest[1:end], true
-			if r.rest = r.rest[end+1:]; escaped {
+			content, ok := rest[1:end], true
+			if r.at += end + 1; escaped {
 				content, ok = unescape(content)
 			}
 			r.tokens = append(r.tokens, token{text, content, 1})
@@ -219,17 +219,20 @@ func unescape(s string) (string, bool) {
 
 func appendQuoted(out []byte, s string) []byte {
 	out = append(out, '"')
+	copied := 0
 	for i := range len(s) {
 		c := s[i]
 		if c >= ' ' && c != '"' && c != '\\' {
-			out = append(out, c)
-		} else if at := strings.IndexByte("\"\\\b\f\n\r\t", c); at >= 0 {
+			continue
+		}
+		out, copied = append(out, s[copied:i]...), i+1
+		if at := strings.IndexByte("\"\\\b\f\n\r\t", c); at >= 0 {
 			out = append(out, '\\', `"\bfnrt`[at])
 		} else {
 			out = fmt.Appendf(out, `\u%04X`, c)
 		}
 	}
-	return append(out, '"')
+	return append(append(out, s[copied:]...), '"')
 }
 
 // appendCopied is appendQuoted for a string from another document: Spark then escapes surrogate pairs too.

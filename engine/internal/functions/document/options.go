@@ -116,6 +116,8 @@ func (o *options) appendText(out []byte, v *column.Vector, row int) ([]byte, err
 		return o.formats[kind].Append(out, v.IntAt(row), o.zone)
 	case kind == types.TimestampNTZ:
 		return o.formats[kind].Append(out, v.IntAt(row), time.UTC)
+	case kind == str:
+		return append(out, v.StringAt(row)...), nil
 	case kind.IsIntegral():
 		return strconv.AppendInt(out, v.IntAt(row), 10), nil
 	}

@@ -44,11 +44,11 @@ func partOfURL(args []*column.Vector, row int) (string, error) {
 	if len(args) == 3 && name != "QUERY" {
 		return "", define.ErrNull
 	}
-	parts, ok := splitURL(text)
-	if !ok {
+	parts := urlParts{wanted: name}
+	if !splitURL(text, &parts) {
 		return "", sqlerr.New("INVALID_URL", "The URL '%.200s' is invalid. Use `try_parse_url` to get NULL instead.", text)
 	}
-	part, ok := parts[name]
+	part, ok := parts.part, parts.found
 	if ok && len(args) == 3 {
 		_, part, ok = strings.Cut("&"+part, "&"+args[2].StringAt(row)+"=")
 		part, _, _ = strings.Cut(part, "&")
@@ -60,57 +60,84 @@ func partOfURL(args []*column.Vector, row int) (string, error) {
 }
 
 func isAlphanumeric(r rune) bool {
-	return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
+	return uint32(r|0x20-'a') < 26 || uint32(r-'0') < 10
 }
 
 func consistsOf(s, marks string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune(marks, r) })
 }
 
-// isEscaped reports whether s has only what RFC 2396 allows, which is stricter than net/url, and these marks.
+// urlBytes has the ASCII that RFC 2396 allows, which is stricter than net/url.
+var urlBytes = func() (allowed [utf8.RuneSelf]bool) {
+	for c := range allowed {
+		allowed[c] = consistsOf(string(rune(c)), "_-!.~'()*,;:$&+=?/@%")
+	}
+	return allowed
+}()
+
+// isEscaped reports whether s has only what a URL may, and these marks.
 func isEscaped(s, marks string) bool {
-	_, err := url.PathUnescape(s)
-	return err == nil && !strings.ContainsFunc(s, func(r rune) bool {
-		if r >= utf8.RuneSelf {
-			return unicode.IsSpace(r) || unicode.IsControl(r)
+	for _, r := range s {
+		if r < utf8.RuneSelf && !urlBytes[r] && !strings.ContainsRune(marks, r) || r >= utf8.RuneSelf && (unicode.IsSpace(r) || unicode.IsControl(r)) {
+			return false
 		}
-		return !isAlphanumeric(r) && !strings.ContainsRune("_-!.~'()*,;:$&+=?/@%", r) && !strings.ContainsRune(marks, r)
-	})
+	}
+	if !strings.Contains(s, "%") {
+		return true
+	}
+	_, err := url.PathUnescape(s)
+	return err == nil
 }
 
-// splitURL gives the parts that a URL has, as written, by java.net.URI's rules.
-func splitURL(text string) (parts map[string]string, ok bool) {
-	parts = make(map[string]string, 8)
+// urlParts keeps the one part of a URL that is wanted.
+type urlParts struct {
+	wanted, part string
+	found        bool
+}
+
+func (p *urlParts) set(name, part string) {
+	if name == p.wanted {
+		p.part, p.found = part, true
+	}
+}
+
+// splitURL sets the parts that a URL has, as written, by java.net.URI's rules.
+func splitURL(text string, parts *urlParts) (ok bool) {
 	text, fragment, hasFragment := strings.Cut(text, "#")
 	if hasFragment {
-		parts["REF"] = fragment
+		parts.set("REF", fragment)
 	}
 	ok = isEscaped(text, "[]") && isEscaped(fragment, "[]")
 	if at := strings.IndexAny(text, ":/?"); at >= 0 && text[at] == ':' {
 		scheme := text[:at]
-		parts["PROTOCOL"], text = scheme, text[at+1:]
+		parts.set("PROTOCOL", scheme)
+		text = text[at+1:]
 		ok = ok && at > 0 && unicode.IsLetter(rune(scheme[0])) && consistsOf(scheme, "+-.") && text != ""
 		if !strings.HasPrefix(text, "/") {
-			return parts, ok
+			return ok
 		}
 	}
 	if rest, found := strings.CutPrefix(text, "//"); found {
-		at := strings.IndexAny(rest+"/", "/?")
+		at := strings.IndexAny(rest, "/?")
+		if at < 0 {
+			at = len(rest)
+		}
 		text, ok = rest[at:], ok && (rest != "" || hasFragment) && splitAuthority(rest[:at], parts)
 	}
 	path, query, hasQuery := strings.Cut(text, "?")
-	if parts["PATH"], parts["FILE"] = path, text; hasQuery {
-		parts["QUERY"] = query
+	parts.set("PATH", path)
+	if parts.set("FILE", text); hasQuery {
+		parts.set("QUERY", query)
 	}
-	return parts, ok && isEscaped(path, "")
+	return ok && strings.IndexByte(path, '[') < 0 && strings.IndexByte(path, ']') < 0
 }
 
 // splitAuthority leaves out the host and user of an authority that is not a server's address.
-func splitAuthority(authority string, parts map[string]string) (ok bool) {
+func splitAuthority(authority string, parts *urlParts) (ok bool) {
 	if authority == "" {
 		return true
 	}
-	parts["AUTHORITY"] = authority
+	parts.set("AUTHORITY", authority)
 	user, host, hasUser := strings.Cut(authority, "@")
 	if !hasUser {
 		host = user
@@ -121,21 +148,27 @@ func splitAuthority(authority string, parts map[string]string) (ok bool) {
 	if !isHost(host) {
 		return isEscaped(authority, "")
 	}
-	if parts["HOST"] = host; hasUser {
-		parts["USERINFO"] = user
+	if parts.set("HOST", host); hasUser {
+		parts.set("USERINFO", user)
 	}
 	return true
 }
 
 func isHost(host string) bool {
-	if address, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
-		return address.Is6() == (host[0] == '[' && strings.HasSuffix(host, "]"))
+	if isHostName(host) {
+		return true
 	}
-	labels := strings.Split(strings.TrimSuffix(host, "."), ".")
-	for _, label := range labels {
-		if label == "" || !consistsOf(label, "-") || strings.Trim(label, "-") != label {
+	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	return err == nil && address.Is6() == (host[0] == '[' && strings.HasSuffix(host, "]"))
+}
+
+func isHostName(host string) bool {
+	host = strings.TrimSuffix(host, ".")
+	for label := range strings.SplitSeq(host, ".") {
+		if label == "" || !consistsOf(label, "-") || label[0] == '-' || label[len(label)-1] == '-' {
 			return false
 		}
 	}
-	return len(labels) == 1 || unicode.IsLetter(rune(labels[len(labels)-1][0]))
+	last := strings.LastIndexByte(host, '.')
+	return last < 0 || unicode.IsLetter(rune(host[last+1]))
 }

@@ -3,6 +3,7 @@ package number
 import (
 	"cmp"
 	"math"
+	"strings"
 
 	"gospark/engine/internal/cast"
 	"gospark/engine/internal/column"
@@ -131,10 +132,10 @@ func positiveModulo(call *expr.Call, _ *eval.Env) (define.Body, error) {
 			if y == 0 {
 				return 0, remainderByZero()
 			}
-			if x = math.Mod(x, y); x < 0 && kind == double {
-				return math.Mod(x+y, y), nil
+			if x = eval.FloatRemainder(x, y); x < 0 && kind == double {
+				return eval.FloatRemainder(x+y, y), nil
 			} else if x < 0 {
-				return math.Mod(float64(float32(x+y)), y), nil
+				return eval.FloatRemainder(float64(float32(x+y)), y), nil
 			}
 			return x, nil
 		}), nil
@@ -198,6 +199,8 @@ func extremeKernel(t types.DataType, sign int) eval.Kernel {
 			return extremeNumbers(args, s, (*column.Vector).Float64s, func(x, best float64) bool {
 				return cmp.Compare(column.FloatKey(x), column.FloatKey(best)) == sign
 			}), nil
+		case column.Strings:
+			return extremeStrings(args, sign, s), nil
 		}
 		return extremeValues(t, args, rows, sign), nil
 	}
@@ -206,7 +209,19 @@ func extremeKernel(t types.DataType, sign int) eval.Kernel {
 func extremeNumbers[T int64 | float64](
 	args []*column.Vector, s *column.Scratch, read func(*column.Vector, *column.Scratch) []T, beats func(x, best T) bool,
 ) *column.Vector {
-	best, valid := column.Alloc[T](s, args[0].Len), s.Bitmap(args[0].Len, args[0].Valid == nil)
+	best := column.Alloc[T](s, args[0].Len)
+	return column.Of(args[0].Type, best, pickBest(best, args, s, read, beats), s)
+}
+
+func extremeStrings(args []*column.Vector, sign int, s *column.Scratch) *column.Vector {
+	best := s.Strings(args[0].Len)
+	valid := pickBest(best, args, s, (*column.Vector).Strings, func(x, best string) bool { return strings.Compare(x, best) == sign })
+	return column.OfStrings(args[0].Type, best, valid, s)
+}
+
+// pickBest returns the rows of best that are not NULL.
+func pickBest[T any](best []T, args []*column.Vector, s *column.Scratch, read func(*column.Vector, *column.Scratch) []T, beats func(x, best T) bool) column.Bitmap {
+	valid := s.Bitmap(len(best), args[0].Valid == nil)
 	copy(best, read(args[0], s))
 	copy(valid, args[0].Valid)
 	for _, arg := range args[1:] {
@@ -218,9 +233,9 @@ func extremeNumbers[T int64 | float64](
 		}
 	}
 	if valid.Count(len(best)) == len(best) {
-		valid = nil
+		return nil
 	}
-	return column.Of(args[0].Type, best, valid, s)
+	return valid
 }
 
 func extremeValues(t types.DataType, args []*column.Vector, rows, sign int) *column.Vector {

@@ -171,6 +171,13 @@ func roundFloat(x float64, scale int, mode decimal.Rounding, bits int) float64 {
 		if nearest := math.RoundToEven(scaled); math.Abs(scaled) < 1e12 && math.Abs(scaled-nearest) < 0.499 {
 			return float64(int64(nearest)) / power
 		}
+		// A half has so few digits that it is the shortest text of the double nearest to it, and so divides the doubles as it does their texts.
+		if half := math.Floor(math.Abs(scaled)) + 0.5; mode == decimal.HalfUp && half < 1e12 {
+			if math.Abs(x) >= half/power {
+				return math.Copysign((half+0.5)/power, x)
+			}
+			return math.Copysign(half-0.5, x)/power + 0
+		}
 	}
 	digits, own := shortestDecimal(x)
 	if own <= scale {

@@ -98,7 +98,8 @@ func formatString(*expr.Call, *eval.Env) (define.Body, error) {
 		}
 		format, start := args[0].StringAt(row), len(out)
 		directives, err := parse(format)
-		for _, d := range directives {
+		for i := range directives {
+			d := &directives[i]
 			if out = append(out, d.text...); d.verb == 0 {
 				break
 			}
@@ -121,6 +122,9 @@ func (d *directive) appendPadded(out []byte, text string) []byte {
 	if d.verb >= 'A' && d.verb <= 'Z' {
 		text = strings.ToUpper(text)
 	}
+	if d.width <= 0 {
+		return append(out, text...)
+	}
 	padding := strings.Repeat(" ", max(d.width-utf8.RuneCountInString(text), 0))
 	if d.has('-') {
 		return append(append(out, text...), padding...)
@@ -140,6 +144,8 @@ func (d *directive) convert(v *column.Vector, row int) (text string, ok bool) {
 		text = strconv.FormatBool(!v.IsNull(row) && (v.Type != types.Boolean || v.BoolAt(row)))
 	case v.IsNull(row):
 		text = "null"
+	case verb == 's' && v.Type == types.String:
+		text = v.StringAt(row)
 	case verb == 's' && isInteger:
 		text = strconv.FormatInt(v.IntAt(row), 10)
 	case verb == 's' && !v.Type.Kind().IsNested() && v.Type != types.Binary:
@@ -160,6 +166,9 @@ func (d *directive) convert(v *column.Vector, row int) (text string, ok bool) {
 }
 
 func (d *directive) integer(x int64, kind types.Kind) string {
+	if d.verb == 'd' && d.flags == "" {
+		return strconv.FormatInt(x, 10)
+	}
 	if d.verb == 'd' {
 		return d.signed(plainOf(strconv.FormatInt(x, 10)), "")
 	}

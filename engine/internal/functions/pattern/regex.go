@@ -36,6 +36,7 @@ type regex struct {
 	mayBeEmpty   bool
 	backtracking *regexp2.Regexp
 	bounds       []int
+	runes        []rune
 }
 
 func compileRegex(source string) (*regex, error) {
@@ -195,6 +196,14 @@ func (r *regex) matches(s string) (bool, error) {
 		}
 		return r.linear.MatchString(s), nil
 	}
+	if r.linear == nil {
+		r.runes = r.runes[:0]
+		for _, c := range s {
+			r.runes = append(r.runes, c)
+		}
+		found, err := r.backtracking.MatchRunes(r.runes)
+		return found, r.timedOut(err)
+	}
 	found, err := r.find(s, 1)
 	return len(found) > 0, err
 }
@@ -291,7 +300,15 @@ func (r *regex) findByBacktracking(s string, limit int) ([]int, error) {
 		}
 	}
 	if err != nil {
-		return nil, sqlerr.Unsupported("a search for '%.200s' that backtracks for more than %v", r.source, matchTimeLimit)
+		return nil, r.timedOut(err)
 	}
 	return r.bounds, nil
+}
+
+// timedOut explains the only error that the backtracking engine has.
+func (r *regex) timedOut(err error) error {
+	if err == nil {
+		return nil
+	}
+	return sqlerr.Unsupported("a search for '%.200s' that backtracks for more than %v", r.source, matchTimeLimit)
 }
