@@ -142,3 +142,11 @@ func TestBoundedJoinsGiveTheRowsAndTheOrderOfTestingEveryPair(t *testing.T) {
 		t.Errorf("only %d joins searched their build side", searched)
 	}
 }
+
+func TestAnAggregateThatAloneDeduplicatesKeepsGrouping(t *testing.T) {
+	spark, _ := testSession(t)
+	for _, hint := range []string{"COALESCE(1)", "REPARTITION(1, x)", "REPARTITION(2, x)", "COALESCE(2)"} {
+		rows := spark.SQL("SELECT /*+ " + hint + " */ id % 1100000 AS x FROM range(1200000)")
+		equal(t, fmt.Sprint(rows.SelectExpr("count(DISTINCT x)", "count(x)").First().Values()), "[1100000 1200000]")
+	}
+}

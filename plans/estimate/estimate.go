@@ -4,6 +4,7 @@ package estimate
 
 import (
 	"math"
+	"slices"
 
 	"gospark/plans/expr"
 	"gospark/plans/logical"
@@ -145,4 +146,10 @@ func (e *Estimator) Groups(keys []expr.Expr, input float64) float64 {
 		groups *= max(1, perTable[table])
 	}
 	return math.Min(groups, input)
+}
+
+// SeldomRepeat reports whether counts of their values, and not just the lack of any, say that most of input rows differ in keys.
+func (e *Estimator) SeldomRepeat(keys []expr.Expr, input float64) bool {
+	counted := slices.DeleteFunc(slices.Clone(keys), func(key expr.Expr) bool { return !e.column(key).counted })
+	return len(counted) > 0 && e.Groups(counted, input) > input/2
 }

@@ -35,6 +35,10 @@ type AggregateFunction struct {
 type Aggregate struct {
 	Unary
 	Sorted bool
+	// Deduplicates says that a distinct function above counts on each group coming out once, though the step is partial.
+	Deduplicates bool
+	// FewRepeats says that statistics expect a partial step to leave most of its rows.
+	FewRepeats bool
 	// Keys are Aliases or Attributes.
 	Keys      []expr.Expr
 	Functions []AggregateFunction

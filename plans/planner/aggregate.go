@@ -15,7 +15,7 @@ type aggregateFunctions = []physical.AggregateFunction
 func (p *planner) aggregate(node *logical.Aggregate) planned {
 	keys := node.GroupBy
 	if functions, ok := p.earlySteps[node]; ok {
-		return p.partialStep(p.perCore(p.plan(node.Child), node.Child, keys), keys, functions)
+		return p.firstStep(p.plan(node.Child), node.Child, keys, functions)
 	}
 	functions, list := splitAggregates(p.expressions(node.List))
 	distinct := slices.DeleteFunc(slices.Clone(functions), func(f physical.AggregateFunction) bool { return !f.Call.Distinct })
@@ -31,10 +31,10 @@ func (p *planner) aggregate(node *logical.Aggregate) planned {
 	case len(keys) > 0 && in.layout.clusters(keys), hasNoPartial, len(distinct) > 0 && !p.deduplicatesFirst(node, distinct):
 		return p.aggregateStep(p.clustered(in, keys), keys, inMode(functions, last), list)
 	case len(distinct) > 0:
-		in, functions = p.deduplicate(p.perCore(in, input, slices.Concat(keys, distinct[0].Call.Args)), keys, functions, distinct[0].Call.Args)
+		in, functions = p.deduplicate(in, input, keys, functions, distinct[0].Call.Args)
 		in = p.partialStep(in, keys, functions)
 	default:
-		in = p.partialStep(p.perCore(in, input, keys), keys, inMode(functions, first))
+		in = p.firstStep(in, input, keys, inMode(functions, first))
 	}
 	calls := expr.Exprs(expr.Collect[*expr.AggregateCall](node.List...))
 	in = p.shared(p.clustered(in, keys), &logical.Aggregate{GroupBy: keys, List: calls, Child: node.Child})
@@ -104,7 +104,7 @@ func (p *planner) deduplicatesFirst(node *logical.Aggregate, distinct aggregateF
 
 // deduplicate groups by the arguments of the distinct functions as well as by
 // keys. It returns the functions of the next step, which starts the distinct ones and merges the rest.
-func (p *planner) deduplicate(in planned, keys []expr.Expr, functions aggregateFunctions, args []expr.Expr) (planned, aggregateFunctions) {
+func (p *planner) deduplicate(in planned, input logical.Plan, keys []expr.Expr, functions aggregateFunctions, args []expr.Expr) (planned, aggregateFunctions) {
 	wider, columns := slices.Clone(keys), slices.Clone(args)
 	for i, arg := range args {
 		if _, isConstant := arg.(*expr.Literal); isConstant && (len(wider) > len(keys) || i < len(args)-1) {
@@ -118,10 +118,11 @@ func (p *planner) deduplicate(in planned, keys []expr.Expr, functions aggregateF
 		}
 	}
 	plain := slices.DeleteFunc(slices.Clone(functions), func(f physical.AggregateFunction) bool { return f.Call.Distinct })
-	in = p.partialStep(in, wider, inMode(plain, physical.Partial))
+	in = p.firstStep(in, input, wider, inMode(plain, physical.Partial))
 	if wider = expr.Exprs(expr.ToAttributes(wider)); !in.layout.clusters(wider) {
 		in = p.partialStep(p.clustered(in, wider), wider, inMode(plain, physical.PartialMerge))
 	}
+	in.Plan.(*physical.Aggregate).Deduplicates = true
 	next := inMode(functions, physical.PartialMerge)
 	for i, function := range next {
 		if function.Call.Distinct {
@@ -137,6 +138,14 @@ func inMode(functions aggregateFunctions, mode physical.AggregateMode) aggregate
 		functions[i].Mode = mode
 	}
 	return functions
+}
+
+// firstStep is partialStep over the rows of node as they come.
+func (p *planner) firstStep(in planned, node logical.Plan, keys []expr.Expr, functions aggregateFunctions) planned {
+	values, _ := expr.MapSlice(keys, expr.Unalias)
+	out := p.partialStep(p.perCore(in, node, values), keys, functions)
+	out.Plan.(*physical.Aggregate).FewRepeats = p.estimator.SeldomRepeat(values, p.estimator.Rows(node))
+	return out
 }
 
 // partialStep adds an operator that gives its keys and its functions' states.

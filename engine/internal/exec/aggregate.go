@@ -12,12 +12,15 @@ import (
 	"gospark/plans/sqlerr"
 )
 
-// A partial aggregate whose first bypassRows rows make more than bypassShare groups
-// to a row stops grouping, since the final one will have to do it all again.
-const (
-	bypassRows  = 1 << 19
-	bypassShare = 0.8
-)
+// trial says that a partial aggregate whose first rows make more than a share of
+// as many groups stops grouping, since the final one will have to do it all again.
+type trial struct {
+	rows  int
+	share float64
+}
+
+// Keys that come in turns repeat only late, so the early trial needs statistics on its side.
+var earlyTrial, lateTrial = trial{1 << 14, 0.9}, trial{1 << 19, 0.8}
 
 // nestedBytes is a guess at the Go heap that a nested key or state takes.
 const nestedBytes = 512
@@ -87,7 +90,7 @@ func separates(keys []expr.Expr, expand *physical.Expand) bool {
 
 func (r *run) newAggregation(p *physical.Aggregate) (_ *aggregation, err error) {
 	a := &aggregation{Aggregate: p}
-	a.repeatsAllowed = len(p.Functions) == 0 && r.deduplicated[p] ||
+	a.repeatsAllowed = len(p.Functions) == 0 && r.deduplicated[p] || !p.Deduplicates &&
 		slices.ContainsFunc(p.Functions, func(f physical.AggregateFunction) bool { return f.Mode == physical.Partial })
 	input, inputs := p.Child.Output(), slices.Clone(p.Keys)
 	for _, planned := range p.Functions {

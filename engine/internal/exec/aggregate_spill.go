@@ -121,21 +121,25 @@ func (g *boundedGrouping) startOverflow(buckets int) {
 
 // take is given the rows of b with their inputs. It decides on a bypass at an exact row, wherever batches end.
 func (g *boundedGrouping) take(b *column.Batch, inputs []*column.Vector) error {
-	count := bypassRows - g.seen
-	if !g.repeatsAllowed || !g.canBeDealt() || count <= 0 || count > b.Len() {
+	next := lateTrial
+	if g.FewRepeats && g.seen < earlyTrial.rows {
+		next = earlyTrial
+	}
+	count := next.rows - g.seen
+	if g.bypassed || !g.repeatsAllowed || !g.canBeDealt() || count <= 0 || count > b.Len() {
 		return g.sortOut(b, inputs)
 	}
 	s, all := g.scratch, &column.Batch{Columns: inputs, Rows: b.Len()}
 	if err := g.sortOut(b.Slice(0, count, s), all.Slice(0, count, s).Columns); err != nil {
 		return err
 	}
-	if err := g.considerBypass(); err != nil || count == b.Len() {
+	if err := g.considerBypass(next); err != nil || count == b.Len() {
 		return err
 	}
-	return g.sortOut(b.Slice(count, b.Len(), s), all.Slice(count, b.Len(), s).Columns)
+	return g.take(b.Slice(count, b.Len(), s), all.Slice(count, b.Len(), s).Columns)
 }
 
-func (g *boundedGrouping) considerBypass() error {
+func (g *boundedGrouping) considerBypass(by trial) error {
 	writer := g.space.newWriter()
 	defer writer.Close()
 	runs, err := g.groupBuckets(writer)
@@ -146,7 +150,7 @@ func (g *boundedGrouping) considerBypass() error {
 	for _, run := range runs {
 		groups += run.Rows()
 	}
-	if float64(groups) <= bypassShare*bypassRows {
+	if float64(groups) <= by.share*float64(by.rows) {
 		return nil
 	}
 	g.space.run.report.note(g.Aggregate, "stopped grouping, as nearly every key was new")

@@ -77,23 +77,28 @@ func (r *run) rangePlacer(partitioning physical.Partitioning, input keyed, store
 
 // placeByCode places rows whose first key is a small dictionary. Only those that tie with a bound in it are compared.
 func placeByCode(order sorting.Order, bounds, keys []*column.Vector, s *column.Scratch) []int32 {
-	base := s.Vector(keys[0].Base)
-	base.Valid = nil
-	byFirst, compare := order[:1].Comparer(bounds, []*column.Vector{base}), order.Comparer(bounds, keys)
-	// The partitions that an entry's rows can be in.
-	first, last := column.Alloc[int](s, base.Len), column.Alloc[int](s, base.Len)
-	for code := range first {
-		first[code] = sort.Search(bounds[0].Len, func(at int) bool { return byFirst(at, code) >= 0 })
-		last[code] = sort.Search(bounds[0].Len, func(at int) bool { return byFirst(at, code) > 0 })
-	}
-	partitions := column.Alloc[int32](s, keys[0].Len)
-	for row, code := range keys[0].Codes(s) {
-		at, end := first[code], last[code]
-		if keys[0].IsNull(row) {
-			at, end = 0, bounds[0].Len
+	// The bounds that tie with each entry, and last with NULL.
+	entries := s.Vector(keys[0].Base)
+	entries.Valid = nil
+	nullCode := entries.Len
+	first, end := column.Alloc[int](s, nullCode+1), column.Alloc[int](s, nullCode+1)
+	for i, v := range []*column.Vector{entries, column.Nulls(entries.Type, 1, s)} {
+		byFirst := order[:1].Comparer(bounds, []*column.Vector{v})
+		for row := range v.Len {
+			first[i*nullCode+row] = sort.Search(bounds[0].Len, func(at int) bool { return byFirst(at, row) >= 0 })
+			end[i*nullCode+row] = sort.Search(bounds[0].Len, func(at int) bool { return byFirst(at, row) > 0 })
 		}
-		for at < end && compare(at, row) < 0 {
-			at++
+	}
+	partitions := append(column.Alloc[int32](s, keys[0].Len)[:0], keys[0].Codes(s)...)
+	column.FillNulls(partitions, keys[0].Valid, int32(nullCode))
+	byRest := func(int, int) int { return 0 }
+	if len(order) > 1 {
+		byRest = order[1:].Comparer(bounds[1:], keys[1:])
+	}
+	for row, code := range partitions {
+		at := first[code]
+		if at < end[code] {
+			at += sort.Search(end[code]-at, func(i int) bool { return byRest(at+i, row) >= 0 })
 		}
 		partitions[row] = int32(at)
 	}

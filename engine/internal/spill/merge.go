@@ -68,7 +68,7 @@ func (c *cursor) fill(keys []int) (err error) {
 		return nil
 	}
 	if c.batch, err = c.read(c.Run, c.segments[0]); err == nil {
-		c.segments, c.keys, c.next = c.segments[1:], column.Pick(c.batch.Columns, keys, &c.scratch), 0
+		c.segments, c.keys, c.next = c.segments[1:], column.Pick(c.batch.Columns, keys, c.scratch), 0
 	}
 	return err
 }

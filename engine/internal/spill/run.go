@@ -3,6 +3,8 @@
 package spill
 
 import (
+	"sync"
+
 	"gospark/engine/internal/column"
 	"gospark/engine/internal/memory"
 	"gospark/plans/types"
@@ -132,16 +134,20 @@ type reader struct {
 	// arena holds buffer, and joined a segment of several pieces.
 	arena, joined *memory.Arena
 	buffer        []byte
-	scratch       column.Scratch
+	scratch       *column.Scratch
 }
 
+// readScratches spares an exchange a new scratch for each pair of a writer and a lane.
+var readScratches = sync.Pool{New: func() any { return new(column.Scratch) }}
+
 func newReader(pool *memory.Pool) *reader {
-	return &reader{arena: pool.NewArena(), joined: pool.NewArena()}
+	return &reader{arena: pool.NewArena(), joined: pool.NewArena(), scratch: readScratches.Get().(*column.Scratch)}
 }
 
 func (r *reader) close() {
 	r.arena.Free()
 	r.joined.Free()
+	readScratches.Put(r.scratch)
 }
 
 // read returns a batch without a selection that is valid until the next call.
@@ -152,7 +158,7 @@ func (r *reader) read(run Run, s segment) (*column.Batch, error) {
 	}
 	r.scratch.Reset()
 	var pieces []*column.Batch
-	for d := (decoder{rest: r.buffer, scratch: &r.scratch}); len(d.rest) > 0; {
+	for d := (decoder{rest: r.buffer, scratch: r.scratch}); len(d.rest) > 0; {
 		pieces = append(pieces, d.batch(run.types))
 	}
 	if r.joined.Free(); len(pieces) == 1 {

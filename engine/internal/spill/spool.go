@@ -11,7 +11,7 @@ import (
 
 // A spool of more than fewLanes gathers up to these rows or bytes before it deals them, so that each lane gets longer pieces.
 const (
-	fewLanes      = 8
+	fewLanes      = 16
 	gatheredRows  = 1 << 16
 	gatheredBytes = 4 << 20
 )
@@ -206,7 +206,7 @@ func (p *page) read(lane int, r *reader, emit func(*column.Batch) error) error {
 	}
 	defer p.resident.Unpin()
 	for _, b := range p.blocks {
-		if part := b.lane(lane, &r.scratch); part != nil {
+		if part := b.lane(lane, r.scratch); part != nil {
 			if err := emit(part); err != nil {
 				return err
 			}
@@ -274,7 +274,7 @@ func (sp *Spool) Pin() (release func()) {
 	return release
 }
 
-// Redeal deals the rows of a spool of one lane into several. It copies only those that are on disk.
+// Redeal deals the rows of a spool of one lane into several. It copies them only if they are on disk, or the lanes are many.
 func (sp *Spool) Redeal(lanes int, place Placer, interrupted func() error) error {
 	old, bytes := sp.pages, sp.Bytes
 	defer func() { sp.pages, sp.Bytes = append(sp.pages, old...), bytes }()
@@ -294,19 +294,25 @@ func (sp *Spool) redeal(p *page, r *reader, place Placer) error {
 		return p.readSaved(0, r, func(b *column.Batch) error { return sp.Deal(b, place) })
 	}
 	defer p.resident.Unpin()
+	if len(sp.Rows) > fewLanes {
+		for _, b := range p.blocks {
+			if err := sp.Deal(b.batch, place); err != nil {
+				return err
+			}
+		}
+		p.resident.Drop()
+		return nil
+	}
 	if err := sp.Seal(); err != nil {
 		return err
 	}
 	dealt := make([]block, len(p.blocks))
 	var s column.Scratch
-	working := sp.Pool.NewArena()
-	defer working.Free()
 	for i, b := range p.blocks {
 		s.Reset()
-		rows, starts := listByLane(place(b.batch, &s), len(sp.Rows), working, &s)
+		rows, starts := listByLane(place(b.batch, &s), len(sp.Rows), nil, &s)
 		dealt[i] = block{b.batch, memory.Clone(p.arena, rows), memory.Clone(p.arena, starts)}
 		dealt[i].count(sp.Rows)
-		working.Free()
 	}
 	p.blocks, sp.pages = dealt, append(sp.pages, p)
 	return nil
