@@ -80,13 +80,22 @@ const perCoreRows = 1 << 20
 // perCore joins the partitions of in, which has the rows of node, into one for each core if many groups would
 // otherwise come out of every one of them, to be shuffled and grouped again.
 func (p *planner) perCore(in planned, node logical.Plan, keys []expr.Expr) planned {
-	rows := p.estimator.Rows(node)
-	if in.layout.known && in.layout.kind != physical.RoundRobinPartitioning || p.settings.SortAggregate || rows < perCoreRows {
+	if !p.mayJoinPartitions(in, node) || p.settings.SortAggregate {
 		return in
 	}
+	rows := p.estimator.Rows(node)
 	if groups := p.estimator.Groups(keys, rows); groups < manyGroups || groups > rows/2 || slices.ContainsFunc(keys, expr.Volatile) {
 		return in
 	}
+	return p.coalescedPerCore(in)
+}
+
+// mayJoinPartitions reports whether in, which has the rows of node, is large, and in no layout that is worth keeping.
+func (p *planner) mayJoinPartitions(in planned, node logical.Plan) bool {
+	return (!in.layout.known || in.layout.kind == physical.RoundRobinPartitioning) && p.estimator.Rows(node) >= perCoreRows
+}
+
+func (p *planner) coalescedPerCore(in planned) planned {
 	return planned{Plan: &physical.Coalesce{Unary: in.unary(), Partitions: p.settings.Parallelism}}
 }
 

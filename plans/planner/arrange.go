@@ -21,12 +21,19 @@ func (p *planner) sort(node *logical.Sort) planned {
 	return sorted(in, order, node.Global)
 }
 
+// With manyLeaders groups, a group limit that started anew in every partition would pass many more rows than one for each core.
+const manyLeaders = 1000
+
 // window plans node, over limit unless that is nil.
 func (p *planner) window(node *logical.Window, limit *physical.WindowGroupLimit) planned {
 	calls := p.expressions(node.Calls)
 	over := expr.Unalias(calls[0]).(*expr.WindowCall)
 	in := p.plan(node.Child)
 	if limit != nil {
+		rows := p.estimator.Rows(node.Child)
+		if groups := p.estimator.Groups(over.PartitionBy, rows); p.mayJoinPartitions(in, node.Child) && groups >= manyLeaders && groups*float64(limit.Limit) <= rows/100 {
+			in = p.coalescedPerCore(in)
+		}
 		limit.Unary, limit.PartitionBy, limit.OrderBy = in.unary(), over.PartitionBy, over.OrderBy
 		in = in.under(limit)
 	}

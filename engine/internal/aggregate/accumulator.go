@@ -1,4 +1,4 @@
-// Package aggregate holds the aggregate functions. It may import eval, column,
+// Package aggregate holds the aggregate functions. It may import eval, keys, sorting, column,
 // memory and plans.
 package aggregate
 

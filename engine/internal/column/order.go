@@ -10,15 +10,8 @@ import (
 	"gospark/engine/internal/simd"
 )
 
-// FloatKey maps a float to an integer that orders and equals as Spark's floats
-// do: -0.0 is 0.0, and every NaN is one value above infinity.
-func FloatKey(value float64) int64 {
-	if value != value {
-		return math.MaxInt64
-	}
-	raw := int64(math.Float64bits(value + 0))
-	return raw ^ int64(uint64(raw>>63)>>1)
-}
+// FloatKey maps a float to an integer that orders and equals as Spark's floats do.
+func FloatKey(value float64) int64 { return simd.FloatKey(value) }
 
 // OrderKeys reads Bools, Floats or narrow integers as integers that order and equal as Compare does.
 func (v *Vector) OrderKeys(s *Scratch) []int64 {
@@ -28,9 +21,7 @@ func (v *Vector) OrderKeys(s *Scratch) []int64 {
 	}
 	keys := Alloc[int64](s, v.Len)
 	if class == Floats {
-		for row, value := range v.Float64s(s)[:len(keys)] {
-			keys[row] = FloatKey(value)
-		}
+		simd.FloatKeys(keys, v.Float64s(s))
 		return keys
 	}
 	flags := v.Bools(s)

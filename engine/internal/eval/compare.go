@@ -158,9 +158,5 @@ func widened(v simd.Ints, width int, s *column.Scratch) simd.Ints {
 }
 
 func floatKeys(v *column.Vector, s *column.Scratch) *column.Vector {
-	keys := column.Alloc[int64](s, v.Len)
-	for row, value := range v.Float64s(s) {
-		keys[row] = column.FloatKey(value)
-	}
-	return column.Of(types.Long, keys, nil, s)
+	return column.Of(types.Long, v.OrderKeys(s), nil, s)
 }

@@ -53,6 +53,9 @@ func product32x64(out *int64, a *byte, b *byte, rows int, flip int64, offset int
 func product64x64(out *int64, a *byte, b *byte, rows int, flip int64, offset int64)
 
 //go:noescape
+func floatKeys64(out *int64, values *float64, rows int)
+
+//go:noescape
 func quotients(out *int64, values *int64, rows int, divisor uint64, reciprocal uint64, shift uint64)
 
 //go:noescape

@@ -520,6 +520,35 @@ loop:
 	VZEROUPPER
 	RET
 
+// func floatKeys64(out *int64, values *float64, rows int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·floatKeys64(SB), NOSPLIT, $0-24
+	MOVQ         values+8(FP), AX
+	MOVQ         $0x0000000000000000, CX
+	VMOVQ        CX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x7fffffffffffffff, CX
+	VMOVQ        CX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         out+0(FP), CX
+	MOVQ         rows+16(FP), DX
+	XORQ         BX, BX
+
+loop:
+	PREFETCHT1 16384(AX)(BX*8)
+	VADDPD     (AX)(BX*8), Y0, Y2
+	VCMPPD     $0x03, Y2, Y2, Y3
+	VBLENDVPD  Y3, Y1, Y2, Y2
+	VPCMPGTQ   Y2, Y0, Y3
+	VPSRLQ     $0x01, Y3, Y3
+	VPXOR      Y2, Y3, Y2
+	VMOVDQU    Y2, (CX)(BX*8)
+	ADDQ       $0x04, BX
+	CMPQ       BX, DX
+	JL         loop
+	VZEROUPPER
+	RET
+
 // func quotients(out *int64, values *int64, rows int, divisor uint64, reciprocal uint64, shift uint64)
 // Requires: AVX, AVX2
 TEXT ·quotients(SB), NOSPLIT, $0-48

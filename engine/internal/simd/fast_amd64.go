@@ -214,3 +214,11 @@ func floatOperand(values []float64, rows int, constant *[4]float64) (start *floa
 	*constant = [4]float64{values[0], values[0], values[0], values[0]}
 	return &constant[0], 0
 }
+
+func fastFloatKeys(out []int64, values []float64) int {
+	rows := whole(len(out))
+	if rows > 0 {
+		floatKeys64(&out[0], first(values, rows), rows)
+	}
+	return rows
+}

@@ -22,6 +22,8 @@ func fastSum([]int64, []int64, Ints, int64) int                { return 0 }
 func fastProduct([]int64, Ints, Ints, int64, int64) int        { return 0 }
 func fastFloats(FloatOp, []float64, []float64, []float64) int  { return 0 }
 
+func fastFloatKeys([]int64, []float64) int { return 0 }
+
 func fastSmallDivision(_, _ []int64, _, _, _ uint64, _ bool) int { return 0 }
 
 func fastClassify(_, _, _ []uint64, _ []byte, _, _ byte) int { return 0 }

@@ -158,3 +158,20 @@ func Floats(op FloatOp, out, a, b []float64) {
 	done := fastFloats(op, out, a, b)
 	floatsTwin(op, out, a, b, done)
 }
+
+// FloatKey maps a float to an integer that orders and equals as Spark's floats
+// do: -0.0 is 0.0, and every NaN is one value above infinity.
+func FloatKey(value float64) int64 {
+	if value != value {
+		return math.MaxInt64
+	}
+	raw := int64(math.Float64bits(value + 0))
+	return raw ^ int64(uint64(raw>>63)>>1)
+}
+
+// FloatKeys sets out to the FloatKey of each of values.
+func FloatKeys(out []int64, values []float64) {
+	for row := fastFloatKeys(out, values); row < len(out); row++ {
+		out[row] = FloatKey(values[row])
+	}
+}

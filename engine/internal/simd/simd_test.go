@@ -245,3 +245,18 @@ func TestJoinReadsAndWritesNoFurtherThanItMay(t *testing.T) {
 		}
 	}
 }
+
+func TestFloatKeysAgreeWithEachKey(t *testing.T) {
+	eachShape(t, func(r *rand.Rand, rows, _ int) {
+		values, keys := make([]float64, rows), make([]int64, rows)
+		for i := range values {
+			values[i] = math.Float64frombits(r.Uint64()&[]uint64{math.MaxUint64, 1 << 63, 0xfff << 52}[r.IntN(3)] | r.Uint64N(2)*r.Uint64N(2)*(0x7ff<<52))
+		}
+		FloatKeys(keys, values)
+		for i, value := range values {
+			if keys[i] != FloatKey(value) {
+				t.Fatalf("the key of %v is %x, want %x", value, keys[i], FloatKey(value))
+			}
+		}
+	})
+}

@@ -1,5 +1,5 @@
 // Package text holds the functions on strings and binary values, and their
-// encodings. It may import define, column, eval and plans.
+// encodings. It may import define, column, simd, eval and plans.
 package text
 
 import (

@@ -22,6 +22,7 @@ func arithmetic() {
 		product(4, width)
 		product(8, width)
 	}
+	floatKeys()
 	smallDivision("quotients")
 	smallDivision("remainders")
 	floats("add", asm.VADDPD)
@@ -132,5 +133,19 @@ func floats(name string, instruction func(...operand.Op)) {
 		asm.ADDQ(stepA, a)
 		asm.ADDQ(stepB, b)
 		return v
+	})
+}
+
+// floatKeys flips all but the sign of each negative number, once zeros and NaNs have one form each.
+func floatKeys() {
+	const unordered = 0x03
+	begin("floatKeys", "func(out *int64, values *float64, rows int)", 8)
+	values, zero, greatest := arrayParam("values", 8), constant(0, 8), constant(1<<63-1, 8)
+	writeLanes(8, func(row reg.Register) reg.VecVirtual {
+		values.prefetch(row, 4)
+		v, isNaN := apply(variadic(asm.VADDPD), values.at(row, 0), zero), asm.YMM()
+		asm.VCMPPD(operand.U8(unordered), v, v, isNaN)
+		asm.VBLENDVPD(isNaN, greatest, v, v)
+		return apply(asm.VPXOR, v, lanes("VPSRL", 8, operand.U8(1), lanes("VPCMPGT", 8, v, zero)))
 	})
 }
