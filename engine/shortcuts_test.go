@@ -150,3 +150,13 @@ func TestAnAggregateThatAloneDeduplicatesKeepsGrouping(t *testing.T) {
 		equal(t, fmt.Sprint(rows.SelectExpr("count(DISTINCT x)", "count(x)").First().Values()), "[1100000 1200000]")
 	}
 }
+
+func TestTwoLargeSidesAreJoinedOnEveryCore(t *testing.T) {
+	spark, _ := testSession(t)
+	spark.Conf().Set("spark.sql.autoBroadcastJoinThreshold", "1g")
+	for rows, operator := range map[int64]string{3_000_000: "ShuffledHashJoin", 30_000_000: "BroadcastHashJoin"} {
+		if plan := spark.Range(rows).Join(spark.Range(2_500_000), "id").ExplainString(); !strings.Contains(plan, operator) {
+			t.Errorf("%d rows joined by\n%s", rows, plan)
+		}
+	}
+}

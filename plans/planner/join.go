@@ -134,13 +134,25 @@ func (p *planner) chooseMethod(join *physical.Join, node *logical.Join) {
 		join.Method, join.BuildLeft = physical.SortMergeJoin, false
 	case hinted(logical.ShuffleHashStrategy):
 		join.Method = physical.ShuffledHashJoin
-	case buildBytes <= threshold:
+	case buildBytes <= threshold && !p.isBuildBound(join, node):
 		join.Method = physical.BroadcastHashJoin
 	case !sortable, !p.settings.PreferSortMergeJoin && buildBytes <= threshold*float64(p.settings.ShufflePartitions):
 		join.Method = physical.ShuffledHashJoin
 	default:
 		join.Method, join.BuildLeft = physical.SortMergeJoin, false
 	}
+}
+
+// largeBuild is a number of rows that cost more to hash on one core, as a broadcast does, than to shuffle.
+const largeBuild = 2_000_000
+
+// isBuildBound reports whether the build side is large, and the other so little larger that a shuffled hash join is faster.
+func (p *planner) isBuildBound(join *physical.Join, node *logical.Join) bool {
+	build, probe := node.Right, node.Left
+	if join.BuildLeft {
+		build, probe = probe, build
+	}
+	return !p.settings.PreferSortMergeJoin && p.estimator.Rows(build) >= largeBuild && p.estimator.Bytes(probe) <= 2*p.estimator.Bytes(build)
 }
 
 // chooseBuildSide picks the smaller side and returns its size. The side whose
