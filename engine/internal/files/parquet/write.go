@@ -64,9 +64,10 @@ func (w *writer) describe(schema *types.StructType, codec meta.CompressionCodec)
 	if err := w.readSchema(); err != nil {
 		return err
 	}
+	buffers := new(pageBuffers)
 	for _, top := range w.columns {
 		for _, leaf := range top.leaves() {
-			w.chunks = append(w.chunks, &chunkWriter{leaf: leaf, codec: codec})
+			w.chunks = append(w.chunks, &chunkWriter{pageBuffers: buffers, leaf: leaf, codec: codec})
 			w.ColumnOrders = append(w.ColumnOrders, meta.ColumnOrder{Value: &meta.TypeDefinedOrder{}})
 		}
 	}

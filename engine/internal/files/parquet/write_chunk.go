@@ -30,8 +30,12 @@ const (
 	longestStatistic = 256
 )
 
+// pageBuffers serve all the leaves of a file in turn, and so stay in the processor's cache.
+type pageBuffers struct{ body, tmp []byte }
+
 // chunkWriter encodes one leaf of one row group.
 type chunkWriter struct {
+	*pageBuffers
 	leaf  *node
 	codec meta.CompressionCodec
 
@@ -45,7 +49,6 @@ type chunkWriter struct {
 	gaveUp     bool
 	codedPages int32
 	plainPages int32
-	body, tmp  []byte
 	// pages has the finished data pages, end to end.
 	pages []byte
 
@@ -107,7 +110,7 @@ func appendTexts(plain []byte, values []string, s *column.Scratch) []byte {
 		binary.LittleEndian.PutUint32(lengths[4*i:], uint32(len(value)))
 		parts[2*i], parts[2*i+1], size = unsafe.String(&lengths[4*i], 4), value, size+4+len(value)
 	}
-	plain = slices.Grow(plain, size)
+	plain = roomy(plain, size)
 	simd.Join(plain[len(plain):][:size], parts)
 	return plain[:len(plain)+size]
 }
@@ -126,7 +129,7 @@ func textLimits(values []string) (least, greatest string) {
 }
 
 func appendNumbers[Narrow int32 | float32, Wide int64 | float64](plain []byte, values []Wide, size int, s *column.Scratch) []byte {
-	if size == 8 {
+	if plain = roomy(plain, size*len(values)); size == 8 {
 		return append(plain, memory.Cast[byte](values)...)
 	}
 	narrow := column.Alloc[Narrow](s, len(values))
@@ -202,10 +205,15 @@ func (c *chunkWriter) appendPage(pages []byte, header *meta.PageHeader, body []b
 	header.CRC = int32(crc32.ChecksumIEEE(c.tmp))
 	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), header)
 	c.unpacked += int64(len(encoded) + len(body))
-	if size := len(encoded) + len(c.tmp); size > cap(pages)-len(pages) {
-		pages = slices.Grow(pages, max(size, len(pages)))
+	return append(append(roomy(pages, len(encoded)+len(c.tmp)), encoded...), c.tmp...), err
+}
+
+// roomy is slices.Grow in larger steps, for buffers that start empty and end at megabytes.
+func roomy(buffer []byte, more int) []byte {
+	if more <= cap(buffer)-len(buffer) {
+		return buffer
 	}
-	return append(append(pages, encoded...), c.tmp...), err
+	return slices.Grow(buffer, max(more, min(3*len(buffer), len(buffer)+2*pageBytes)))
 }
 
 // finish returns the chunk, to be written at offset before more is added, and starts the next one.
@@ -233,7 +241,7 @@ func (c *chunkWriter) finish(offset int64) (described meta.ColumnMetaData, parts
 	described.TotalCompressedSize, described.TotalUncompressedSize = int64(len(dictionary)+len(c.pages)), c.unpacked
 	parts = [][]byte{dictionary, c.pages}
 	c.dictionary.reset()
-	*c = chunkWriter{leaf: c.leaf, codec: c.codec, dictionary: c.dictionary, plain: c.plain, codes: c.codes, body: c.body, tmp: c.tmp, pages: c.pages[:0]}
+	*c = chunkWriter{leaf: c.leaf, codec: c.codec, dictionary: c.dictionary, plain: c.plain, codes: c.codes, pageBuffers: c.pageBuffers, pages: c.pages[:0]}
 	return described, parts, err
 }
 
