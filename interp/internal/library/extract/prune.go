@@ -1,6 +1,7 @@
 package extract
 
 import (
+"reflect"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -10,8 +11,8 @@ import (
 	"strings"
 )
 
-// hideInternals takes from the engine's types what neither cells nor generic bodies can name: the signatures of
-// unexported methods, and where unexported fields point. Through those the API mentions most of the engine and of
+// hideInternals takes from the engine's types what neither cells nor generic bodies can name: unexported
+// methods, and where unexported fields point. Through those the API mentions most of the engine and of
 // net/http, which every session would load before its first cell. Layouts stay the same.
 func (g *generator) hideInternals() error {
 	for path := range g.listed {
@@ -65,10 +66,10 @@ func hideUnused(pkg *types.Package, used map[string]bool) {
 }
 
 func hideMembers(named *types.Named, hidden func(types.Object) bool) {
-	for method := range named.Methods() {
-		if hidden(method) {
-			*method = *types.NewFunc(token.NoPos, method.Pkg(), method.Name(), types.NewSignatureType(method.Signature().Recv(), nil, nil, nil, nil, false))
-		}
+	if methods := slices.Collect(named.Methods()); slices.ContainsFunc(methods, func(method *types.Func) bool { return hidden(method) }) {
+		// go/types has no way to take a method away, so the type becomes a new one in place.
+		kept := types.NewNamed(named.Obj(), named.Underlying(), slices.DeleteFunc(methods, func(method *types.Func) bool { return hidden(method) }))
+		reflect.ValueOf(named).Elem().Set(reflect.ValueOf(kept).Elem())
 	}
 	structure, ok := named.Underlying().(*types.Struct)
 	if !ok {
