@@ -47,13 +47,18 @@ func Format(value Value, t DataType, zone *time.Location) string {
 	case Array, Map, Struct:
 		return FormatNested(value, t, func(part Value, t DataType) string { return Format(part, t, zone) })
 	}
+	switch value := value.(type) {
+	case string:
+		return value
+	case int64:
+		return strconv.FormatInt(value, 10)
+	}
 	return fmt.Sprint(value)
 }
 
 // FormatNested lays out an array, a map or a struct whose parts are written by format.
 func FormatNested(value Value, t DataType, format func(Value, DataType) string) string {
-	var items []string
-	children := Children(t)
+	items, children := make([]string, 0, 8), Children(t)
 	if entries, ok := value.(MapValue); ok {
 		for i, key := range entries.Keys {
 			items = append(items, format(key, children[0])+" -> "+format(entries.Values[i], children[1]))

@@ -16,7 +16,7 @@ type collecting struct {
 	distinct bool
 	// order sorts a group's rows by the last of args.
 	order sorting.Order
-	// finish appends the result for the rows of the kept columns that are a group's.
+	// finish appends the result for the rows of the kept columns that are a group's. Without it, the result is an array of the first.
 	finish func(result *column.Builder, columns []*column.Vector, rows []int32) error
 }
 
@@ -80,11 +80,14 @@ func (c *collector) arrange() (err error) {
 	return err
 }
 
-func (c *collector) Results(from, to int, _ *column.Scratch) (*column.Vector, error) {
+func (c *collector) Results(from, to int, s *column.Scratch) (*column.Vector, error) {
 	if c.columns == nil {
 		if err := c.arrange(); err != nil {
 			return nil, err
 		}
+	}
+	if c.finish == nil {
+		return c.arrays(from, to, s), nil
 	}
 	result := column.NewBuilder(c.result)
 	for group := from; group < to; group++ {
@@ -93,6 +96,15 @@ func (c *collector) Results(from, to int, _ *column.Scratch) (*column.Vector, er
 		}
 	}
 	return result.Vector(), nil
+}
+
+func (c *collector) arrays(from, to int, s *column.Scratch) *column.Vector {
+	spans, first := column.Alloc[column.Span](s, to-from), c.starts[from]
+	for i := range spans {
+		spans[i] = column.Span{Start: c.starts[from+i] - first, Len: c.starts[from+i+1] - c.starts[from+i]}
+	}
+	elements := []*column.Vector{c.columns[1].Take(c.rows[first:c.starts[to]], s).Flatten(s)}
+	return s.Vector(&column.Vector{Type: c.result, Len: to - from, Spans: spans, Children: elements})
 }
 
 // splitWithinGroup separates a call's arguments from the sort orders of its WITHIN GROUP clause.

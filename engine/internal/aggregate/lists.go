@@ -54,13 +54,7 @@ func listing(spelling string, distinct bool) *function {
 			}
 			return expr.Signature{Result: &types.ArrayType{Element: args[0].Type()}}, nil
 		},
-		start: collecting{args: []int{0}, distinct: distinct, finish: func(result *column.Builder, columns []*column.Vector, rows []int32) error {
-			for _, row := range rows {
-				result.Children[0].AppendRow(columns[0], int(row))
-			}
-			result.EndNested()
-			return nil
-		}}.start,
+		start: collecting{args: []int{0}, distinct: distinct}.start,
 	}
 }
 
