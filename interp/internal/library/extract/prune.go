@@ -1,11 +1,11 @@
 package extract
 
 import (
-"reflect"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
